@@ -175,7 +175,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # `memories` cannot import the packages above it, so it is given their work by name.
 PIPELINE_TASK = "brain.pipeline.drain"
 READING_CHECKER = "graph.readings.validation.checked"
-READING_PRUNER = "graph.readings.borrowed_names.prune"
+BORROWERS = ["graph.readings.borrowed_names.prune", "brain.transfer.sources.threads.unquote"]
 RESTORER = "brain.transfer.exporters.restore.restore"
 RETRACTORS = [
     "graph.evidence.retract",

@@ -16,6 +16,7 @@ def retract(*memories: Memory) -> None:
         import_string(path)(*memories)
 
 
-def drop_borrowed_names(memories: Sequence[Memory]) -> None:
+def drop_borrowed_words(memories: Sequence[Memory]) -> None:
     """Under the lock, after these memories were deleted, rewritten or changed scope. Give them with their old text."""
-    import_string(settings.READING_PRUNER)(memories)
+    for path in settings.BORROWERS:
+        import_string(path)(memories)

@@ -28,7 +28,7 @@ from memories import queue, search_index
 from memories.drafts import clean_text
 from memories.edges import authored, succession
 from memories.models import BELIEVED_STATUSES, Change, EarlierText, EdgeType, Embedding, Memory, Revision, Scope, Status
-from memories.retractors import drop_borrowed_names, retract
+from memories.retractors import drop_borrowed_words, retract
 from memories.services import get_memory, store
 from memories.versions import Removal
 
@@ -176,7 +176,7 @@ def erase(memories: Sequence[Memory]) -> None:
         rows.update(status=Status.FADED)
         retract(*memories)
         rows.delete()
-        drop_borrowed_names(memories)
+        drop_borrowed_words(memories)
 
 
 def delete_memory(*, actor: Actor, memory_id: UUID) -> Removal:
@@ -240,7 +240,7 @@ def _rewrite(memory: Memory, text: str, updated_by: str, moment: datetime | None
     memory.save(update_fields=["text", "updated_by", "updated_at", "occurred_at", "utc_offset"])
     _refresh(memory, embeddings)
     succession.resume(memory)
-    drop_borrowed_names([old])
+    drop_borrowed_words([old])
 
 
 def _keep_earlier_text(actor: Actor, memory: Memory) -> str:
@@ -305,7 +305,7 @@ def _move(memory: Memory, private_to: User | None) -> None:
     _refresh(memory, list(memory.embeddings.all()))
     authored.follow_scope(memory)
     succession.resume(memory)
-    drop_borrowed_names([memory])
+    drop_borrowed_words([memory])
 
 
 def unshare(memory: Memory) -> None:

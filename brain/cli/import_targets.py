@@ -16,7 +16,7 @@ from brain.transfer.importers.api import ImportFileSerializer, ImportSerializer
 from brain.transfer.importers.files import File
 from brain.transfer.importers.options import Options
 from brain.transfer.importers.uploads import get_import
-from brain.transfer.sources.listing import SourceListing
+from brain.transfer.sources.listing import SourceListing, vanished
 from brain.transfer.sources.local import import_listing
 from memories.imports.models import ImportFile
 
@@ -71,11 +71,12 @@ class RemoteBrain:
             self.caller.request("POST", f"{route}files/", files=parts, data={"ids": list(map(str, parcel))})
 
     def bring(self, listing: SourceListing, files: dict[str, File], options: Options) -> Json:
-        body = asdict(listing) | asdict(options)
-        del body["is_copy"], body["is_local"], body["same_name"]
-        if urlsplit(self.caller.url).hostname not in {"localhost", "127.0.0.1", "::1"}:
-            # Two machines may each have a /home/ada/notes.
-            body["folder"] = f"{socket.gethostname()}:{listing.folder}"
+        # Two machines may each have a /home/ada/notes.
+        is_same_machine = urlsplit(self.caller.url).hostname in {"localhost", "127.0.0.1", "::1"}
+        host = "" if is_same_machine else f"{socket.gethostname()}:"
+        gone = vanished(self.caller.request("GET", "imports/listings/")["folders"], host)
+        body = asdict(listing) | asdict(options) | {"folder": host + listing.folder, "vanished": gone}
+        del body["is_copy"], body["same_name"]
         started = self.caller.request("POST", "imports/listings/", body)
         route, shown = f"imports/{started['id']}/", 0
         for parcel in _in_parcels({row_id: files[path] for path, row_id in started["awaited"].items()}):

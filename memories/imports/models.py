@@ -177,10 +177,13 @@ class ImportChunk(models.Model):
 
 
 class UndoStep(models.Model):
-    """What an import did to a memory, or else to a passage, or else to a document."""
+    """What an import did to a memory, or else to a passage, or else to a document.
+
+    An export has no documents. Its steps name a memory that it added, or hold another new row's model and id.
+    """
 
     upload = models.ForeignKey(Import, models.CASCADE, related_name="steps")
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
     passage = models.ForeignKey(Passage, models.CASCADE, null=True, related_name="+")
     memory = models.ForeignKey("memories.Memory", models.CASCADE, null=True, related_name="+")
     before = models.JSONField(null=True, encoder=DjangoJSONEncoder, help_text="Old values. Empty for a new row.")

@@ -73,6 +73,7 @@ API = [
     ("GET imports/", READERS),
     ("POST imports/", WRITERS, FILES),
     ("GET imports/{upload}/", HERSELF),
+    ("GET imports/listings/", WRITERS),
     ("POST imports/listings/", WRITERS, {"kind": "folder", "folder": "/notes", "files": []}),
     ("POST imports/{listing}/files/", AUTHOR, FILES | {"ids": "{awaited}"}),
     ("POST imports/{upload}/undo/", AUTHOR),

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Model
 from pydantic import ValidationError
 
 from accounts.common.secrets import mask_secrets
@@ -25,6 +26,7 @@ from brain.transfer.importers.contents import Problem
 from brain.transfer.importers.files import File
 from brain.transfer.importers.options import Run
 from brain.transfer.importers.readers import json_lines
+from brain.transfer.sources.undo import row_step
 from graph.fixes.schema import NAME_RULE, name_rule
 from graph.fixes.services import add_fix
 from graph.resolution import spelling
@@ -34,7 +36,7 @@ from memories.areas.services import describe_area
 from memories.drafts import clean_text
 from memories.edges import succession
 from memories.edges.storage import between
-from memories.models import AUTHORED, BELIEVED_STATUSES, EarlierText, Edge, EdgeType
+from memories.models import AUTHORED, BELIEVED_STATUSES, EarlierText, Edge, EdgeType, Memory
 from memories.revisions import may_erase
 from themes.members import place
 from themes.models import NAME_CHARACTERS, Placement, Theme
@@ -54,23 +56,26 @@ def _persona(line: records.PersonaLine, arrival: IdMapping) -> None:
         add_persona(actor=arrival.actor, name=line.name)
 
 
-def _name_rule(line: records.NameRuleLine, arrival: IdMapping) -> None:
+def _name_rule(line: records.NameRuleLine, arrival: IdMapping) -> Memory | None:
     arrival.require_shared()
     if len({spelling.key(line.first), spelling.key(line.second)} - {""}) < 2:
         raise InvalidError("A rule needs two different names.")
     fix, external_id = name_rule(line.first, line.second, same=line.same)
-    add_fix(actor=arrival.actor, fix=fix, external_id=external_id, source=NAME_RULE)
+    memory = add_fix(actor=arrival.actor, fix=fix, external_id=external_id, source=NAME_RULE)
+    return memory if memory.created_at >= arrival.options.created_at else None
 
 
-def _area(line: records.AreaLine, arrival: IdMapping) -> None:
+def _area(line: records.AreaLine, arrival: IdMapping) -> Area | None:
     arrival.require_shared()
     same = Area.objects.visible_to(arrival.actor).filter(key=clean_key(line.key, "key"))
-    if not same.exists():
-        describe_area(actor=arrival.actor, key=line.key, purpose=line.purpose, paths=line.paths)
-        same.update(author=arrival.author(line.author, arrival.own.shared), created_at=line.created_at)
+    if same.exists():
+        return None
+    describe_area(actor=arrival.actor, key=line.key, purpose=line.purpose, paths=line.paths)
+    same.update(author=arrival.author(line.author, arrival.own.shared), created_at=line.created_at)
+    return same.get()
 
 
-def _link(line: records.LinkLine, arrival: IdMapping) -> None:
+def _link(line: records.LinkLine, arrival: IdMapping) -> Link | None:
     """Not through `add_link`: by now an end may be in the tree only because this link has it."""
     arrival.require_shared()
     layer, links = arrival.own.shared, Link.objects.visible_to(arrival.actor)
@@ -78,13 +83,14 @@ def _link(line: records.LinkLine, arrival: IdMapping) -> None:
     if ends["source"] == ends["target"]:
         raise InvalidError("An area cannot be linked to itself.", field="target")
     if links.filter(**ends).exists():
-        return
+        return None
     if links.count() >= settings.MAX_LINKS:
         raise ConflictError(f"A workspace may have {settings.MAX_LINKS:,} links at most (BRAIN_MAX_LINKS).")
     link = Link(reason=line.reason, confidence=line.confidence, created_at=line.created_at, **ends, **layer.columns)
     link.author, link.token = arrival.author(line.author, layer), arrival.actor.token
     validate(link)
     link.save()
+    return link
 
 
 def _earlier_text(line: records.EarlierTextLine, arrival: IdMapping) -> None:
@@ -109,14 +115,14 @@ def _check_succession(edge: Edge) -> None:
         raise ConflictError("Its target supersedes its source already.")
 
 
-def _edge(line: records.EdgeLine, arrival: IdMapping) -> None:
+def _edge(line: records.EdgeLine, arrival: IdMapping) -> Edge | None:
     """Not through `relate`: an end may be faded, and what was superseded has ended already."""
     ends = arrival.memories({line.source, line.target})
     if len({memory.id for memory in ends.values()}) < 2:
         raise InvalidError("It needs two memories, and one of them is not here under that id.")
     edge = between(ends[line.source], ends[line.target], EdgeType(line.kind), line.weight)
     if Edge.objects.filter(source=edge.source, target=edge.target, type=edge.type).exists():
-        return
+        return None
     authored, limit = Edge.objects.in_layer(edge.layer).filter(type__in=AUTHORED), settings.MAX_AUTHORED_EDGES
     if any(authored.touching([end.id]).count() >= limit for end in ends.values()):
         raise ConflictError(f"A memory may have {limit} authored edges at most (BRAIN_MAX_AUTHORED_EDGES).")
@@ -130,9 +136,10 @@ def _edge(line: records.EdgeLine, arrival: IdMapping) -> None:
     edge.save()
     if supersedes and not edge.target.superseded_at:
         succession.settle([edge.target_id])
+    return edge
 
 
-def _theme(line: records.ThemeLine, arrival: IdMapping) -> None:
+def _theme(line: records.ThemeLine, arrival: IdMapping) -> Theme | None:
     layer = arrival.layer(line.scope)
     [new_id] = arrival.new_ids(Theme, {line.id: layer}).values()
     require_storable(line.name, "name")
@@ -156,13 +163,14 @@ def _theme(line: records.ThemeLine, arrival: IdMapping) -> None:
     layers = {memory.layer for memory in moving}
     for changed in {each for each in (*left, theme) if each.layer in layers} | ({theme} if is_new else set()):
         settle(changed)
+    return None if here else theme
 
 
-def _message(line: records.MessageLine, arrival: IdMapping) -> None:
+def _message(line: records.MessageLine, arrival: IdMapping) -> Message | None:
     arrival.require_shared()
     actor, layer = arrival.actor, arrival.own.shared
     if arrival.find(list_messages(actor=actor), [line.id]):
-        return
+        return None
     if len(line.text) > (limit := settings.MAX_MESSAGE_CHARACTERS):
         raise InvalidError(f"A message may have {limit:,} characters at most (BRAIN_MAX_MESSAGE_CHARACTERS).")
     [new_id] = arrival.new_ids(Message, {line.id: layer}).values()
@@ -173,9 +181,11 @@ def _message(line: records.MessageLine, arrival: IdMapping) -> None:
     message.save(force_insert=True)
     readers = set(line.read_by)
     Receipt.objects.bulk_create(Receipt(workspace=actor.workspace, message=message, reader=name) for name in readers)
+    return message
 
 
-_RESTORERS: dict[str, Callable[[Any, IdMapping], None]] = {
+# Each returns the row that it added, if undoing the import should delete that.
+_RESTORERS: dict[str, Callable[[Any, IdMapping], Model | None]] = {
     "product": _product,
     "persona": _persona,
     "name_rule": _name_rule,
@@ -227,7 +237,8 @@ def _restore_others(placed: list[Placed], arrival: IdMapping) -> BatchResult:
             try:
                 with transaction.atomic():
                     lock_workspace(arrival.actor.workspace.id)
-                    restore_one(line, arrival)
+                    if added := restore_one(line, arrival):
+                        row_step(arrival.options, added).save()
             except BrainError as error:
                 restored.problems.append(Problem.at(f"{where} ({line.type})", error).message)
     return restored

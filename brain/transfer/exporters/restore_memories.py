@@ -17,6 +17,7 @@ from brain.transfer.importers.batches import BatchResult
 from brain.transfer.importers.contents import Problem
 from memories import queue, search_index
 from memories.drafts import Draft, checked_memory
+from memories.imports.models import UndoStep
 from memories.models import BELIEVED_STATUSES, Memory, Scope, Status, Strength
 from memories.readings import storage
 from memories.services import store
@@ -106,5 +107,6 @@ def restore_memories(placed: Sequence[tuple[str, MemoryLine]], arrival: IdMappin
         _store(fresh, lines, arrival)
         stored = set(Memory.objects.filter(id__in=wanted.values()).values_list("id", flat=True))
         updates.remember(lines, {old_id: memory for old_id, memory in fresh.items() if memory.id in stored}, arrival)
+        UndoStep.objects.bulk_create(UndoStep(upload=arrival.options, memory_id=each) for each in stored)
         batch += BatchResult(memory_ids=[memory.id for memory in (fresh | known).values()])
     return batch + BatchResult(added=len(fresh))

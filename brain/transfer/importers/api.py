@@ -17,6 +17,7 @@ from brain.transfer.importers.batches import COUNTS
 from brain.transfer.importers.files import printable
 from brain.transfer.importers.options import Options
 from brain.transfer.sources.listing import ListedFile, SourceListing
+from brain.transfer.sources.services import own_folders
 from brain.transfer.sources.undo import undo_import
 from memories.imports.models import DateOrder, Import, ImportFile, ImportStage, SameName
 from memories.serializers import Label
@@ -107,6 +108,16 @@ class ListingInput(_OptionsInput):
     unread = serializers.ListField(
         child=_PathField(allow_blank=True), default=list, help_text="What could not be listed, and is not gone."
     )
+    vanished = serializers.ListField(
+        child=serializers.CharField(max_length=4096, trim_whitespace=False),
+        default=list,
+        max_length=10_000,
+        help_text="Those of `GET imports/listings/` that are gone from this machine.",
+    )
+
+
+class FoldersSerializer(serializers.Serializer[Any]):
+    folders = serializers.ListField(child=serializers.CharField())
 
 
 class AwaitedSerializer(serializers.Serializer[Any]):
@@ -179,6 +190,12 @@ class ImportList(_UploadView):
 
 
 class ImportListing(ActorView):
+    @extend_schema(responses=FoldersSerializer)
+    def get(self, request: Request) -> Response:
+        """List where the plain folders that one has imported lay."""
+        self.actor.require_write()
+        return Response({"folders": own_folders(actor=self.actor)})
+
     @extend_schema(request=ListingInput, responses={202: AwaitedSerializer})
     def post(self, request: Request) -> Response:
         """Say what a folder holds, as `brain import` does. The answer names the files that Brain needs."""

@@ -16,8 +16,11 @@ class ReaderContext:
     date_order: Order = ""
     # The source's files by path, for a format whose files refer to each other.
     files: Mapping[PurePosixPath, File] = field(default_factory=dict)
-    # The stored text of the passage that has this key in one of these documents, or "".
-    stored_text: Callable[[list[PurePosixPath], str], str] = lambda _paths, _key: ""
+    # The stored text of the passage that has this key in one of these documents. None if there is no such passage,
+    # and "" if it was taken back, deleted or faded.
+    stored_text: Callable[[list[PurePosixPath], str], str | None] = lambda _paths, _key: None
+    # Told the paths of a zip's files, before the first is read.
+    on_members: Callable[[Iterable[PurePosixPath]], None] = lambda _paths: None
     # How many of a zip's files an earlier turn has stored.
     members_read: int = 0
     # A reader adds the orders of day and month in a converted file, whose bytes do not show them.

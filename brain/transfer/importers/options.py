@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NoReturn
+from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Q
 
 from accounts.actor import Actor
 from accounts.common.validation import validate
@@ -62,6 +64,8 @@ class Run:
     files: dict[PurePosixPath, File]
     # The passages that a preview has already counted as moved to another file.
     moved: set[int] = field(default_factory=set)
+    # The documents of the files that a zip no longer holds.
+    gone_members: set[UUID] = field(default_factory=set)
     # Whether its Word, PDF and Excel files have been searched for the order of day and month.
     has_sought_dates: bool = False
 
@@ -90,6 +94,11 @@ class Run:
     @cached_property
     def gone(self) -> list[str]:
         return list(self.upload.files.filter(is_gone=True).values_list("name", flat=True))
+
+    @property
+    def is_gone(self) -> Q:
+        """Matches the passages of what this import removes. They may turn up again under another name."""
+        return Q(document__file__in=self.gone) | Q(document__in=self.gone_members)
 
     @cached_property
     def orphans(self) -> Orphans:

@@ -1,6 +1,6 @@
 """Makes one stored document agree with what its file says now, a batch of passages at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -29,7 +29,7 @@ from memories.services import add_memories
 from memories.sources.models import Document, Passage
 
 WITHHELD = "A passage was left out, because it was taken back or deleted before."
-KEPT_PRIVATE = "A passage that you took back has a new wording, which is private too."
+KEPT_PRIVATE = "New text in the place of a passage that was taken back or deleted is private to you."
 # Past this many new passages, an edit's old and new wordings are no longer linked.
 _LINKED = 5_000
 
@@ -45,7 +45,7 @@ class DocumentSync:
         self._is_open = False
         self._adopted: set[UUID] = set()
         self._take_backs = TakeBacks(run, document, is_log=draft.is_log)
-        self._originals: dict[object, Memory] = {}
+        self._heirs: dict[UUID, Memory | None] = {}
         # Passages that another member took back, and whose new wording was left out.
         self._kept: list[Memory] = []
 
@@ -103,17 +103,14 @@ class DocumentSync:
         return bool(before.keys() - {"source", "episode"})
 
     def _follow(self, passage: Passage, wanted: Wanted) -> bool:
-        """Updates a stored passage's position and attributes, and returns whether it changed.
-
-        Needs the workspace's lock.
-        """
+        """Updates a stored passage's attributes, and returns whether it changed. Needs the workspace's lock."""
         ended = wanted.draft.superseded_at
         has_changed = not passage.is_present or bool(passage.ended_at) != bool(ended)
         if self.run.upload.is_preview:
             self.run.moved.add(passage.id)
             return has_changed or (passage.document_id == self.document.id and passage.attributes != wanted.attributes)
         undo.passage_step(self.run.upload, passage).save()
-        passage.document, passage.attributes, passage.position = self.document, wanted.attributes, wanted.found.position
+        passage.document, passage.attributes = self.document, wanted.attributes
         passage.is_present, passage.ended_at = True, ended
         passage.save()
         for memory in passage.memories.all():
@@ -132,7 +129,7 @@ class DocumentSync:
         others = Passage.objects.filter(fingerprint__in=[each.found.fingerprint for each in wanted])
         others = others.filter(document__workspace=document.workspace_id, document__private_to=document.private_to_id)
         in_source = Q(document__source=document.source_id)
-        left = Q(document__file__in=self.run.gone) | Q(document__removed_at__isnull=False)
+        left = self.run.is_gone | Q(document__removed_at__isnull=False)
         movable = others.filter(in_source, left).exclude(id__in=self.run.moved).order_by("is_present", "id")
         withheld = others.filter(~Exists(shared)).filter(in_source | Q(memories__isnull=False))
         return {each.fingerprint: each for each in movable}, set(withheld.values_list("fingerprint", flat=True))
@@ -208,24 +205,24 @@ class DocumentSync:
                 batch += BatchResult(known=1)
             elif each.found.fingerprint in withheld and memory.private_to_id == self.document.private_to_id:
                 batch += BatchResult(notes=[WITHHELD])
-            elif (original := self._originals.get(each.found.fingerprint)) is None:
+            elif each.found.fingerprint not in self._heirs or memory.private_to_id:
                 new.append(each)
-            elif original.private_to_id == self.run.actor.user.id:
+            elif (old := self._heirs[each.found.fingerprint]) and old.private_to_id != self.run.actor.user.id:
+                self._keep(old, each.found.position)
+                batch += BatchResult(notes=[WITHHELD])
+            else:
                 new.append(self._wanted(replace(each.found, draft=replace(each.found.draft, scope=Scope.PRIVATE))))
                 batch += BatchResult(notes=[KEPT_PRIVATE])
-            else:
-                self._keep(original)
-                batch += BatchResult(notes=[WITHHELD])
         return batch + BatchResult(
             added=len(new), memory_ids=self._add(new), new_texts=[each.memory.text for each in new]
         )
 
-    def _keep(self, original: Memory) -> None:
+    def _keep(self, original: Memory, position: int) -> None:
         """Leaves its passage in this document, so that the next import knows the new wording again."""
         self._kept.append(original)
         if original.passage and not self.run.upload.is_preview:
             undo.passage_step(self.run.upload, original.passage).save()
-            Passage.objects.filter(id=original.passage.id).update(document=self.document)
+            Passage.objects.filter(id=original.passage.id).update(document=self.document, position=position)
 
     def _take_back(self, passage: Passage) -> None:
         """Makes the passage's memories private, because its row in the file now says so."""
@@ -279,6 +276,13 @@ class DocumentSync:
         self.has_problems |= bool(batch.problems)
         return batch
 
+    def store_waiting(self) -> Iterator[BatchResult]:
+        """After the last `identify`: stores the passages that might have reworded a withheld one."""
+        self._heirs = self._take_backs.heirs()
+        # The heirs go first: if the turn ends here, the next may no longer see their neighbours move in.
+        waiting = sorted(self._take_backs.waiting, key=lambda each: each.fingerprint not in self._heirs)
+        yield from (self.store(entries) for entries, _ in in_batches(waiting) if entries)
+
     def _adopt_leftover(self, memory: Memory) -> None:
         """Gives a passage to an orphan that the file no longer contains, so that it is retired like any other."""
         mark, ended = fingerprint(memory.text), memory.superseded_at
@@ -291,9 +295,6 @@ class DocumentSync:
     def finish(self, moment: datetime, *, has_failed: bool) -> BatchResult:
         """Retires the passages that the file no longer has. After a failure, only rows replaced under the same id."""
         document, prints, batch = self.document, self.prints, BatchResult()
-        self._originals = self._take_backs.originals(prints)
-        for entries, _ in in_batches(self._take_backs.waiting) if self._take_backs.waiting else ():
-            batch += self.store(entries)
         is_whole = not (self.draft.is_log or self.has_problems or has_failed)
         leftovers = self.run.orphans.of_episode(document.episode) if is_whole else ()
         for memory in (each for each in leftovers if each.id not in self._adopted):
@@ -305,14 +306,22 @@ class DocumentSync:
             ):
                 batch += BatchResult(superseded=1, old_texts=[memory.text])
         present = Passage.objects.filter(document=document.id, is_present=True).order_by("position")
-        present = (present if is_whole else present.exclude(row=None)).exclude(memories__in=self._kept)
+        reworded = self._take_backs.reworded
+        present = present if is_whole else present.filter(Q(row__isnull=False) | Q(id__in=reworded))
+        places = list(present.exclude(memories__in=self._kept).values_list("id", "fingerprint", "row", "position"))
         missing = [
             id_
-            for id_, mark, row in present.values_list("id", "fingerprint", "row")
-            if mark.int not in prints.seen and (is_whole or (row and row.int in prints.rows))
+            for id_, mark, row, _ in places
+            if mark.int not in prints.seen and (is_whole or id_ in reworded or (row and row.int in prints.rows))
         ]
         batch += removals.retire(self.run, missing, moment, self._added)
         if not self.run.upload.is_preview:
+            moved = [(id_, old, new) for id_, mark, _, old in places if (new := prints.seen.get(mark.int, old)) != old]
+            if moved and not self.draft.is_log:
+                ids, before, after = zip(*moved, strict=True)
+                with transaction.atomic():
+                    UndoStep.objects.create(upload=self.run.upload, document=document, before={"places": [ids, before]})
+                    edits.place(ids, after)
             self._restate_history()
             Document.objects.filter(id=document.id).update(size=prints.count)
             if self._record:

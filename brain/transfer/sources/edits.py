@@ -1,10 +1,10 @@
 """Changes to stored memories that keep their ids, and with them their readings, fixes and edges."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from accounts.visibility import lock_workspace
 from memories import queue, search_index
@@ -39,6 +39,16 @@ def embed(memory_ids: Collection[UUID]) -> None:
             changed = storage.changed_since_read([memory for memory in memories if memory.status in BELIEVED_STATUSES])
             left = set(Memory.objects.filter(id__in=memory_ids).values_list("id", flat=True)) - changed
             Embedding.objects.bulk_create((e for e in embeddings if e.memory_id in left), ignore_conflicts=True)
+
+
+def place(passage_ids: Sequence[int], positions: Sequence[int]) -> None:
+    """One statement, since a row added at the top of a long table moves all the others."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE memories_passage p SET position = new.position"
+            " FROM unnest(%s::bigint[], %s::integer[]) AS new(id, position) WHERE p.id = new.id",
+            [list(passage_ids), list(positions)],
+        )
 
 
 def settle(passage_ids: Collection[int]) -> None:

@@ -9,7 +9,6 @@ from itertools import chain, count, islice
 from pathlib import PurePosixPath
 
 from django.conf import settings
-from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -26,11 +25,11 @@ from brain.transfer.importers.contents import (
 from brain.transfer.importers.files import File
 from brain.transfer.importers.options import Run, read_with
 from brain.transfer.importers.readers import is_export, read_file
-from brain.transfer.sources import date_order, removals
+from brain.transfer.sources import date_order, removals, threads
 from brain.transfer.sources.documents import DocumentSync
-from brain.transfer.sources.passages import hashed
+from brain.transfer.sources.passages import Identified
 from memories.imports.models import ImportFile, SameName
-from memories.models import Memory, Status
+from memories.models import Memory
 from memories.sources.models import Document, SourceKind
 
 _EDITIONS_KEPT = 50
@@ -76,19 +75,6 @@ def _is_older_upload(run: Run, document: Document, draft: DocumentDraft) -> bool
     return run.source.kind == SourceKind.UPLOADS and is_earlier and not is_decided and not document.removed_at
 
 
-def _stored_text(run: Run, paths: list[PurePosixPath], key: str) -> str:
-    """Nothing that was taken back, since it would be copied into a heading that others see."""
-    documents = Document.objects.seen_from(run.upload.layer).filter(source=run.source.id, path__in=map(str, paths))
-    found = Memory.objects.filter(passage__document__in=documents, passage__row=hashed(key), status=Status.ACTIVE)
-    found = found.filter(Q(private_to=None) | Q(private_to=F("passage__document__private_to")))
-    return found.values_list("text", flat=True).first() or ""
-
-
-def _context(file: File, row: ImportFile, run: Run) -> ReaderContext:
-    order = run.upload.date_order or cache(partial(date_order.settled, file, run))
-    return ReaderContext(order, run.all_files, partial(_stored_text, run), row.members_read)
-
-
 def _by_member(documents: Iterable[Document]) -> dict[str, list[Document]]:
     """A zip's file that holds several documents gives them paths such as "wiki.zip/issues.json#42"."""
     found = defaultdict(list)
@@ -111,16 +97,41 @@ def _mark_read(documents: list[Document], file: File, row: ImportFile, run: Run)
     Document.objects.bulk_update(documents, ["digests", "modified_at", "read_with"], batch_size=500)
 
 
+def _store(
+    sync: DocumentSync, entries: list[Identified | Problem], size: int, row: ImportFile, *, is_last: bool
+) -> Iterator[BatchResult]:
+    batch = BatchResult()
+    for some in sync.store_waiting() if is_last else ():
+        batch += some
+        # A turn may end only where the next would get further.
+        if some.added and not sync.run.upload.is_preview:
+            yield batch
+            batch = BatchResult()
+    batch += sync.store(entries) + BatchResult(size)
+    moment = min(sync.file.modified_at, timezone.now())
+    yield batch + sync.finish(moment, has_failed=bool(row.problem_count)) if is_last else batch
+
+
+def _context(file: File, row: ImportFile, run: Run, earlier: dict[str, list[Document]]) -> ReaderContext:
+    def note_gone(paths: Iterable[PurePosixPath]) -> None:
+        still_there = {each.id for path in paths for each in earlier.get(str(path), ())}
+        run.gone_members |= {each.id for some in earlier.values() for each in some} - still_there
+
+    order = run.upload.date_order or cache(partial(date_order.settled, file, run))
+    return ReaderContext(order, run.all_files, partial(threads.stored_text, run), note_gone, row.members_read)
+
+
 def _sync(file: File, row: ImportFile, run: Run) -> Iterator[BatchResult]:
     """A file is cut into the same batches at each reading, so a later turn skips those that are stored.
 
     Of a zip, it does not even read the files that are stored.
     """
-    skip, context = row.position - row.member_start, _context(file, row, run)
+    skip = row.position - row.member_start
     has_failed, members = bool(row.members_read and row.problem_count), count(1)
     seen, left_alone = dict[str, Document](), set[str]()
     stored = Document.objects.seen_from(run.upload.layer).filter(source=run.source.id, file=row.name, removed_at=None)
     earlier = _by_member(stored if file.path.suffix.lower() == ".zip" else ())
+    context = _context(file, row, run, earlier)
     for content in read_file(file, context):
         date_order.learn(run, context.orders_seen)
         if isinstance(content, MemberEnd):
@@ -146,9 +157,7 @@ def _sync(file: File, row: ImportFile, run: Run) -> Iterator[BatchResult]:
         for entries, is_last in in_batches(draft.passages):
             identified, size = sync.identify(entries), len(entries) + is_last
             if (skip := skip - size) < 0:
-                batch = sync.store(identified) + BatchResult(size)
-                moment = min(file.modified_at, timezone.now())
-                yield batch + sync.finish(moment, has_failed=bool(row.problem_count)) if is_last else batch
+                yield from _store(sync, identified, size, row, is_last=is_last)
 
     ids = [document.id for document in seen.values()]
     batch = _remove(run, () if has_failed else stored.exclude(id__in=ids))

@@ -1,7 +1,6 @@
 """Which stored source a listing belongs to. Call these under the workspace's lock."""
 
-import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import PurePosixPath
@@ -16,6 +15,8 @@ from memories.imports.models import Import, UndoStep
 from memories.sources.models import Document, Source, SourceKind
 
 UPLOADS = "Uploads"
+# With fewer unchanged files, two people's folders of one name may only share a template.
+_FILES_IN_COMMON = 3
 _PLAIN = (SourceKind.FOLDER, SourceKind.FILES)
 
 
@@ -44,9 +45,19 @@ def _holds(source: Source, listing: SourceListing) -> bool:
     return source.kind == SourceKind.FILES and source.folder == listing.folder
 
 
+def _has_moved(source: Source, listing: SourceListing, unchanged: int, total: int) -> bool:
+    """While the old folder is there, an edited copy may be another project from the same template."""
+    old, new = PurePosixPath(source.folder), PurePosixPath(listing.folder)
+    # The first part names the machine.
+    is_twin = old.parts[0] != new.parts[0] and old.name == new.name and unchanged >= _FILES_IN_COMMON
+    return 2 * unchanged >= total and (is_twin or source.folder in listing.vanished)
+
+
 def _same_files(layer: Layer, sources: Sequence[Source], listing: SourceListing) -> Source | None:
-    """Recognises a known source in a new folder: moved to another disk, or copied (only known versions)."""
-    listed = {file.path: file.digest for file in listing.files}
+    """Recognises a known source in a new folder by its files. One that now lies within the folder is only relocated."""
+    listed, paths = {file.path: file.digest for file in listing.files}, defaultdict(list)
+    for file in listing.files:
+        paths[file.digest].append(f"/{file.path}")
     plain = [source for source in sources if source.kind in _PLAIN and not source.is_named]
     documents = Document.objects.in_layer(layer).filter(source__in=plain, removed_at=None)
     sharing = documents.filter(digests__overlap=list(listed.values())).values("source")
@@ -55,13 +66,16 @@ def _same_files(layer: Layer, sources: Sequence[Source], listing: SourceListing)
         stored[source_id][path] = digests
     for source in plain:
         if files := stored.get(source.id):
-            unchanged = sum(digests[:1] == [listed.get(path)] for path, digests in files.items())
-            # While the old folder is there, an edited copy may be another project from the same template.
-            is_gone = listing.is_local and source.folder.startswith("/") and not os.path.lexists(source.folder)
-            if unchanged >= len(files) / (2 if is_gone else 1):
+            found = ((f"/{path}", now) for path, digests in files.items() if digests for now in paths[digests[0]])
+            # For each folder, how many of the source's files lie there unchanged.
+            homes = Counter(now.removesuffix(path) for path, now in found if now.endswith(path))
+            if source.folder in listing.vanished and homes and not homes[""]:
+                [(home, unchanged)] = homes.most_common(1)
+                source.folder = listing.folder + home if 2 * unchanged >= len(files) else source.folder
+            elif homes[""] == len(files) or _has_moved(source, listing, homes[""], len(files)):
                 source.folder = listing.folder
                 return source
-            if all(digest in files.get(path, ()) for path, digest in listed.items()):
+            elif all(digest in files.get(path, ()) for path, digest in listed.items()):
                 # A copy may be partial or old, so a file that it lacks is not treated as deleted.
                 listing.whole, listing.is_copy = [], True
                 return source

@@ -1,6 +1,8 @@
 """What a source holds now. The command makes a listing where the files lie, and Brain compares it with what it has."""
 
 import hashlib
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -36,10 +38,10 @@ class SourceListing:
     whole: list[str] = field(default_factory=list)
     # Files and folders that may still be there, though they are not listed.
     unread: list[str] = field(default_factory=list)
+    # The folders of stored sources that are no longer on the listing's machine.
+    vanished: list[str] = field(default_factory=list)
     # Set by Brain when the folder is a copy of a known source, with only versions of files that were imported before.
     is_copy: bool = False
-    # Set by Brain when the folder is on its own machine.
-    is_local: bool = False
 
     @property
     def places(self) -> dict[str, str]:
@@ -53,6 +55,11 @@ class SourceListing:
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder.rstrip('/')}/")
+
+
+def vanished(folders: Iterable[str], host: str = "") -> list[str]:
+    """Those that were on this machine and are gone. `host` is "HOST:" if Brain runs on another."""
+    return [each for each in folders if each.startswith(f"{host}/") and not os.path.lexists(each.removeprefix(host))]
 
 
 def digest_of(stream: IO[bytes]) -> str:

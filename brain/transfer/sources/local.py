@@ -9,8 +9,9 @@ from accounts.actor import Actor
 from brain.transfer.importers.files import File
 from brain.transfer.importers.options import Options, Run
 from brain.transfer.sources import runner
-from brain.transfer.sources.listing import SourceListing
+from brain.transfer.sources.listing import SourceListing, vanished
 from brain.transfer.sources.plan import plan_import
+from brain.transfer.sources.services import own_folders
 from memories.background import alone_with, or_disconnect
 from memories.imports.models import FileState, Import, ImportFile
 
@@ -37,7 +38,8 @@ def import_listing(
     options: Options,
     progress: Progress = lambda *_: None,
 ) -> Import:
-    upload, prefix = plan_import(actor=actor, listing=replace(listing, is_local=True), options=options)
+    listing = replace(listing, vanished=vanished(own_folders(actor=actor)))
+    upload, prefix = plan_import(actor=actor, listing=listing, options=options)
     within = [replace(file, path=PurePosixPath(prefix + name)) for name, file in files.items()]
     try:
         while True:

@@ -38,7 +38,8 @@ class Fingerprints:
         self.is_log = is_log
         self.count = 0
         self._places: dict[int, list[int]] = defaultdict(list)
-        self.seen: set[int] = set()
+        # The position of each fingerprint.
+        self.seen: dict[int, int] = {}
         self.rows: set[int] = set()
 
     def add(self, draft: PassageDraft) -> Identified:
@@ -56,7 +57,7 @@ class Fingerprints:
             places, place = self._places[mark.int], hashed(draft.heading, draft.occurred_at, draft.metadata).int
             places += [] if place in places else [place]
             mark = fingerprint(draft.text, places.index(place))
-        self.seen.add(mark.int)
+        self.seen.setdefault(mark.int, self.count)
         self.rows.update([row.int] if row else [])
         return Identified(draft, mark, row, self.count)
 

@@ -12,7 +12,7 @@ from accounts.visibility import lock_workspace
 from memories import revisions
 from memories.background import alone_with
 from memories.models import Memory, MemoryQuerySet, Status
-from memories.sources.models import Document, Passage, Source
+from memories.sources.models import Document, Passage, Source, SourceKind
 
 _ERASED_AT_ONCE = 200
 
@@ -36,6 +36,13 @@ def list_sources(*, actor: Actor) -> QuerySet[Source]:
             memory_count=_count(_active(actor).filter(passage__document__source=OuterRef("id"))),
         )
     )
+
+
+def own_folders(*, actor: Actor) -> list[str]:
+    """Where the plain folders that the actor imported lay, so that the command can tell which have been moved."""
+    own = Document.objects.visible_to(actor).filter(source=OuterRef("id"), imported_by=actor.user)
+    found = Source.objects.visible_to(actor).filter(Exists(own), kind__in=(SourceKind.FOLDER, SourceKind.FILES))
+    return list(found.values_list("folder", flat=True))
 
 
 def get_source(*, actor: Actor, source_id: UUID) -> Source:

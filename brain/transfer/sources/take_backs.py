@@ -1,22 +1,22 @@
-"""Finds the new wording of a passage that somebody took back, so that an edit does not share it again."""
+"""Finds the new wordings of withheld passages (taken back or deleted), so that an edit does not share them again.
+
+A new wording has the same row key, or half the words, or stands in the same place between unchanged neighbours.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise, takewhile
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 
 from brain.transfer.importers.options import Run
-from brain.transfer.sources.passages import Fingerprints, Identified, fingerprint
-from memories.models import Memory, Scope
+from brain.transfer.sources.passages import Identified, fingerprint
+from memories.models import Memory
 from memories.sources.models import Document, Passage
 from memories.text.words import words_of
 
-
-def _taken_back(run: Run, document: Document) -> list[Memory]:
-    """From this document, or from a file that it may have been renamed from."""
-    here = Q(document=document.id) | Q(document__source=document.source_id, document__file__in=run.gone)
-    shared = Memory.objects.filter(passage=OuterRef("id"), private_to=None)
-    passages = Passage.objects.filter(here, ~Exists(shared), document__private_to=None)
-    found = Memory.objects.filter(passage__in=passages).select_related("passage")
-    orphans = run.orphans.of_episode(document.episode).exclude(private_to=None).filter(superseded_at=None)
-    return [*found.order_by("created_at"), *orphans]
+# How far from its old place a neighbour's own new wording is looked for.
+_NEARBY = 50
 
 
 def _likeness(old: set[str], new: set[str]) -> float:
@@ -26,36 +26,94 @@ def _likeness(old: set[str], new: set[str]) -> float:
 
 
 class TakeBacks:
-    """Passages that may be such a wording wait here until the document's end, which shows what it has lost."""
+    """While a withheld passage has not turned up in the file, new passages wait here for the document's end."""
 
     def __init__(self, run: Run, document: Document, *, is_log: bool) -> None:
-        memories = [] if document.private_to_id else _taken_back(run, document)
-        own = (each for each in memories if each.passage and each.passage.document_id == document.id)
-        self._rows = {each.passage.row: each for each in own if each.passage and each.passage.row}
-        # A log loses nothing, and a row with a key is known by that.
-        others = (m for m in memories if not m.passage or (m.passage.is_present and m.passage.row not in self._rows))
-        self._words = {} if is_log else {memory: set(words_of(memory.text)) for memory in others}
-        self._stored = set(document.passages.values_list("fingerprint", flat=True)) if memories else set()
+        self._run, self._document, self._is_log = run, document, is_log
+        here = Q(document=document.id) | Q(run.is_gone, document__source=document.source_id, is_present=True)
+        shared = Memory.objects.filter(passage=OuterRef("id"), private_to=None)
+        found = Passage.objects.filter(here, ~Exists(shared), document__private_to=None).prefetch_related("memories")
+        passages = [] if document.private_to_id else list(found.order_by("id"))
+        # The memories that were taken back. A deleted passage has None.
+        originals = {each: next(iter(each.memories.all()), None) for each in passages}
+        self._rows = {p.row: memory for p, memory in originals.items() if p.row and p.document_id == document.id}
+        self._missing = {p.fingerprint: p for p in passages if p.is_present and p.row not in self._rows}
+        self._texts = {mark: memory for mark, p in self._missing.items() if (memory := originals[p])}
+        orphans = run.orphans.of_episode(document.episode).exclude(private_to=None).filter(superseded_at=None)
+        self._texts |= {} if document.private_to_id else {fingerprint(each.text): each for each in orphans}
+        self._stored = set[UUID]()
+        if passages or self._texts:
+            self._stored = set(document.passages.values_list("fingerprint", flat=True))
+            for row in document.passages.filter(Exists(shared), is_present=True).values_list("row", flat=True):
+                # Its present wording was shared again on purpose.
+                self._rows.pop(row, None)  # type: ignore[arg-type]
+        self._order: list[UUID] = []
         self.waiting: list[Identified] = []
+        # The ids of the withheld passages for which `heirs` found a new wording.
+        self.reworded: set[int] = set()
 
     def holds_up(self, found: Identified) -> bool:
-        if not (self._rows or self._words) or found.fingerprint in self._stored or found.draft.scope == Scope.PRIVATE:
-            return False
-        words = set(words_of(found.draft.text))
-        if is_held := found.row in self._rows or any(_likeness(old, words) for old in self._words.values()):
+        """Pass it every passage, in the file's order."""
+        self._missing.pop(found.fingerprint, None)
+        self._texts.pop(found.fingerprint, None)
+        if self._missing:
+            self._order.append(found.fingerprint)
+        is_held = bool(self._missing or self._texts or found.row in self._rows)
+        if is_held := is_held and found.fingerprint not in self._stored:
             self.waiting.append(found)
         return is_held
 
-    def originals(self, prints: Fingerprints) -> dict[object, Memory]:
-        """By the fingerprint of a waiting passage, the memory that it rewords."""
-        found: dict[object, Memory] = {e.fingerprint: self._rows[e.row] for e in self.waiting if e.row in self._rows}
-        words = [set(words_of(each.draft.text)) for each in self.waiting]
-        for memory, old in self._words.items():
-            if (memory.passage.fingerprint if memory.passage else fingerprint(memory.text)).int not in prints.seen:
-                scores = [_likeness(old, new) for new in words]
-                best = max(scores, default=0)
+    def _not_reworded(self, lost: Sequence[Passage], new: list[UUID], words: dict[UUID, set[str]]) -> list[UUID]:
+        """Those of a gap's new passages that are not a shared neighbour's own new wording."""
+        texts = dict(Memory.objects.filter(passage__in=lost, previous=None).values_list("passage", "text"))
+        left = dict.fromkeys(new)
+        for place, passage in enumerate(lost):
+            if passage.fingerprint not in self._missing:
+                old = set(words_of(texts.get(passage.id, "")))
+                near = (mark for mark in new[max(place - _NEARBY, 0) : place + _NEARBY] if mark in left)
+                score, mark = max(((_likeness(old, words[mark]), mark) for mark in near), default=(0, new[0]))
+                is_beside = any(each.fingerprint in self._missing for each in lost[max(place - 1, 0) : place + 2])
+                # A direct neighbour that grew may have taken the withheld words in.
+                if score >= 0.5 and not (is_beside and len(words[mark] - old) > 1):
+                    del left[mark]
+        return list(left)
+
+    def _in_place(self, document_id: UUID, words: dict[UUID, set[str]]) -> Iterator[UUID]:
+        """The new passages that stand where this stored document had a withheld one."""
+        just_added = self._run.upload.steps.filter(before__isnull=True, passage__isnull=False).values("passage")
+        present = Passage.objects.filter(document=document_id, is_present=True).exclude(id__in=just_added)
+        old, order = list(present.order_by("position", "id")), self._order
+        marks = {each.fingerprint for each in old}
+        places = {mark: place for place, mark in enumerate(order) if mark in marks}
+        is_same_document = bool(places) or (document_id == self._document.id and not self._is_log)
+
+        def new_from(onwards: Iterable[int]) -> Iterator[int]:
+            return (p for p in takewhile(lambda p: order[p] not in marks, onwards) if order[p] in words)
+
+        ends = [(-1, -1), *((n, places[p.fingerprint]) for n, p in enumerate(old) if p.fingerprint in places)]
+        for (first, before), (last, after) in pairwise([*ends, (len(old), len(order))]):
+            lost = old[first + 1 : last]
+            if withheld := {each.id for each in lost if each.fingerprint in self._missing}:
+                # From both neighbours, since one may have moved. What a log gains beyond its lost lines is appended.
+                sides = [new_from(range(before + 1, len(order))), new_from(range(after - 1, -1, -1))]
+                found = islice(sides[0], len(lost)) if self._is_log else sorted({*sides[0], *sides[1]})
+                new = list(dict.fromkeys(order[place] for place in found))
+                left = self._not_reworded(lost, new, words) if new else []
+                if left and (is_same_document or (len(left) < len(new) and not self._is_log)):
+                    self.reworded |= withheld
+                    yield from left
+
+    def heirs(self) -> dict[UUID, Memory | None]:
+        """The fingerprints of the new wordings. Where a key or the words show it, each has the memory it rewords."""
+        found: dict[UUID, Memory | None] = {}
+        words = {each.fingerprint: set(words_of(each.draft.text)) for each in self.waiting}
+        for document_id in {each.document_id for each in self._missing.values()} if words else ():
+            found |= dict.fromkeys(self._in_place(document_id, words))
+        for memory in self._texts.values():
+            old = set(words_of(memory.text))
+            scores = {mark: _likeness(old, new) for mark, new in words.items()}
+            if best := max(scores.values(), default=0):
                 # The closest, and any piece of a paragraph that was split.
-                for each, new, score in zip(self.waiting, words, scores, strict=True):
-                    if score and (score == best or new <= old):
-                        found[each.fingerprint] = memory
-        return found
+                found |= {m: memory for m, score in scores.items() if score and (score == best or words[m] <= old)}
+                self.reworded.add(memory.passage_id or 0)
+        return found | {each.fingerprint: self._rows[each.row] for each in self.waiting if each.row in self._rows}

@@ -5,7 +5,9 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.apps import apps
 from django.db import models, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -13,8 +15,9 @@ from accounts.errors import ConflictError, NotFoundError
 from accounts.visibility import lock_workspace
 from brain.transfer.sources import edits, records
 from memories import revisions
+from memories.edges import succession
 from memories.imports.models import Import, UndoStep
-from memories.models import Memory
+from memories.models import Edge, Memory, Scope
 from memories.sources.models import Document, Passage, Source
 
 KEPT_FOR = timedelta(days=30)
@@ -33,6 +36,13 @@ def passage_step(upload: Import, passage: Passage, *, is_new: bool = False) -> U
     return UndoStep(upload=upload, document_id=passage.document_id, passage=passage, before=before)
 
 
+def row_step(upload: Import, added: models.Model) -> UndoStep:
+    """For what an export added."""
+    if isinstance(added, Memory):
+        return UndoStep(upload=upload, memory=added)
+    return UndoStep(upload=upload, before={"model": added._meta.label, "id": added.pk})
+
+
 def forget_old_steps(source: Source) -> None:
     old = Import.objects.filter(source=source, created_at__lt=timezone.now() - KEPT_FOR)
     UndoStep.objects.filter(upload__in=old).delete()
@@ -45,9 +55,13 @@ def obstacle(upload: Import) -> str:
     if upload.undone_at:
         return "This import has been undone already."
     if not upload.steps.exists():
-        return f"This import changed no document, or is over {KEPT_FOR.days} days old."
+        return f"This import changed nothing that can be undone, or is over {KEPT_FOR.days} days old."
+    of_export = upload.steps.filter(document=None)
+    if upload.updated and of_export.exists():
+        return "This import carried an export's corrections and take-backs over to memories that were here before."
     later = UndoStep.objects.filter(upload__created_at__gt=upload.created_at)
-    if later.filter(document__in=upload.steps.values("document")).exists():
+    builders = Import.objects.filter(id__in=later.values("upload"), memories__in=of_export.values("memory"))
+    if later.filter(document__in=upload.steps.values("document")).exists() or builders.exists():
         return "A later import changed the same documents: undo that one first."
     return ""
 
@@ -74,6 +88,22 @@ def _drop_new_passages(actor: Actor, steps: list[UndoStep]) -> None:
     Passage.objects.filter(id__in=new - kept).delete()
 
 
+def _drop_exported(actor: Actor, steps: QuerySet[UndoStep]) -> None:
+    """Deletes what an export added. A memory stays if somebody has since corrected it or made it private."""
+    added = Memory.objects.visible_to(actor).filter(id__in=steps.values("memory"), passage=None)
+    kept = set(Memory.objects.filter(previous__in=added).exclude(id__in=added).values_list("previous", flat=True))
+    if not steps.filter(upload__private=True).exists():
+        kept |= set(
+            added.filter(exported_state__scope=Scope.SHARED).exclude(private_to=None).values_list("id", flat=True)
+        )
+    revisions.erase([memory for memory in added.exclude(id__in=kept) if revisions.may_erase(actor, memory)])
+    for row in filter(None, steps.values_list("before", flat=True)):
+        for each in apps.get_model(row["model"])._base_manager.filter(pk=row["id"]):
+            each.delete()
+            if isinstance(each, Edge):
+                succession.settle([each.target_id])
+
+
 def _restore(step: UndoStep) -> None:
     document = Document.objects.filter(id=step.document_id)
     if step.before is None:
@@ -86,6 +116,8 @@ def _restore(step: UndoStep) -> None:
             edits.apply(memory, _values(Memory, step.before))
     elif step.passage_id:
         Passage.objects.filter(id=step.passage_id).update(**_values(Passage, step.before))
+    elif "places" in step.before:
+        edits.place(*step.before["places"])
     elif Source.objects.filter(id=step.before["source_id"]).exists():
         document.update(**_values(Document, step.before))
 
@@ -100,7 +132,8 @@ def undo_import(*, actor: Actor, import_id: UUID) -> None:
             raise NotFoundError("There is no such import.")
         if cause := obstacle(upload):
             raise ConflictError(cause)
-        steps = list(upload.steps.order_by("-id"))
+        _drop_exported(actor, upload.steps.filter(document=None))
+        steps = list(upload.steps.exclude(document=None).order_by("-id"))
         _drop_new_passages(actor, steps)
         for step in steps:
             _restore(step)

@@ -2,12 +2,17 @@ import json
 
 import pytest
 
+from accounts.errors import ConflictError
 from brain.transfer.exporters.services import export
+from brain.transfer.sources.undo import undo_import
 from memories import revisions
+from memories.areas.models import Area
+from memories.areas.services import describe_area
 from memories.drafts import Draft
 from memories.edges.authored import relate
 from memories.models import Memory
 from memories.services import add_memory
+from tests.support.importing import import_paths
 
 
 @pytest.fixture
@@ -45,6 +50,33 @@ def test_a_newer_export_carries_what_was_done_and_an_older_one_undoes_nothing(ow
 
     assert seen_by(outsider) == seen_by(owner) | {"Faded there.": ("faded", "shared")}
     assert Memory.objects.visible_to(outsider).get(text="Right.").previous.text == "Corrected."
+
+
+def test_undoing_deletes_only_what_an_export_added(owner, outsider, exported, bring):
+    [known] = write(owner, "Known.")
+    bring(exported(owner, "older.jsonl"), actor=outsider)
+    write(outsider, "Their own.")
+    new, _ = write(owner, "New.", "Taken back there.")
+    relate(actor=owner, memory_id=new.id, type="refines", target=known.id)
+    describe_area(actor=owner, key="billing", purpose="Invoices.")
+    before = seen_by(outsider)
+    [report] = import_paths(outsider, exported(owner, "newer.jsonl"))
+    revisions.take_back(actor=outsider, memory_id=Memory.objects.visible_to(outsider).get(text__contains="back").id)
+
+    undo_import(actor=outsider, import_id=report.id)
+
+    assert seen_by(outsider) == before | {"Taken back there.": ("active", "private")}
+    assert not Area.objects.visible_to(outsider).exists()
+
+
+def test_an_import_that_carried_a_correction_over_is_not_half_undone(owner, outsider, exported, bring):
+    [old] = write(owner, "Wrong.")
+    bring(exported(owner, "older.jsonl"), actor=outsider)
+    revisions.correct_memory(actor=owner, memory_id=old.id, text="Right.")
+    [report] = import_paths(outsider, exported(owner, "newer.jsonl"))
+
+    with pytest.raises(ConflictError, match="corrections"):
+        undo_import(actor=outsider, import_id=report.id)
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -1,10 +1,24 @@
-"""Excel and OpenDocument workbooks. A formula gives the value that was last saved."""
+"""Excel and OpenDocument workbooks. A formula gives the value that was last saved.
+
+Calamine gives the sheets, their hidden rows and their dates. Only anydoc applies number formats, such as 15% or 02134.
+"""
 
 import io
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from zipfile import ZipFile
 
+import anydoc
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from brain.transfer.importers.converters import PROTECTED, ConversionError, Converted
+
+# anydoc takes about 3 KB of memory for each cell.
+_FORMATTED_CELLS = 100_000
+_HIDDEN = re.compile(rb'(<(?:\w+:)?(?:row|col) [^<>]*?)\bhidden="(?:1|true)"')
+
+Grid = Sequence[Sequence[object]]
 
 
 def _text(cell: object) -> str:
@@ -12,16 +26,77 @@ def _text(cell: object) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
+def _unhidden(data: bytes) -> bytes:
+    """anydoc skips the rows that a filter hides, and its grid would then not line up with calamine's."""
+    if not data.startswith(b"PK"):
+        return data
+    with ZipFile(io.BytesIO(data)) as old, ZipFile(result := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, _HIDDEN.sub(rb"\1", old.read(name)) if "worksheets/" in name else old.read(name))
+    return result.getvalue()
+
+
+def _shown(slot: anydoc.CellSlot) -> str:
+    return "".join(part.text or "" for block in (slot.cell.blocks if slot.cell else ()) for part in block.content or ())
+
+
+def _shown_grids(data: bytes, hidden: set[str]) -> list[Grid]:
+    with suppress(anydoc.ConvertError):
+        tables, name = [], ""
+        for block in anydoc.to_document(_unhidden(data)).blocks:
+            tables += [block.table] if block.table and name not in hidden else []
+            name = "".join(part.text or "" for part in block.content or ())
+        return [[list(map(_shown, row)) for row in table.grid] for table in tables]
+    return []
+
+
+def _filled(grid: Grid) -> list[list[tuple[int, int]]]:
+    """The places of the cells that hold something, row by row. Calamine gives an error such as #N/A as nothing."""
+    rows = (
+        [(y, x) for x, cell in enumerate(row) if not re.fullmatch(r"\s*|#[A-Z/\d]+[!?]|#N/A", str(cell))]
+        for y, row in enumerate(grid)
+    )
+    return list(filter(None, rows))
+
+
+def _numbers(values: Grid, shown: Grid) -> dict[tuple[int, int], str] | None:
+    """How each number is shown, by its place. None unless the two grids are the same sheet."""
+    ours, theirs, found = _filled(values), _filled(shown), {}
+    if list(map(len, ours)) != list(map(len, theirs)):
+        return None
+    for row, other in zip(ours, theirs, strict=True):
+        for (y, x), (down, across) in zip(row, other, strict=True):
+            value, text = values[y][x], str(shown[down][across])
+            if type(value) in (int, float):
+                found[y, x] = " ".join(text.split())
+            elif isinstance(value, str) and re.findall(r"\w", value) != re.findall(r"\w", text):
+                return None
+    return found
+
+
 def convert(data: bytes) -> Converted:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
         raise ConversionError(PROTECTED) from error
-    result = Converted()
+    result, sheets = Converted(), dict[str, Grid]()
     for sheet in book.sheets_metadata:
         if sheet.visible != SheetVisibleEnum.Visible:
             result.notes.append(f"The hidden sheet {sheet.name!r} is left out.")
         elif sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-            result.sheets[sheet.name] = [[_text(cell) for cell in row] for row in rows]
+            sheets[sheet.name] = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+    is_small = sum(len(row) for values in sheets.values() for row in values) <= _FORMATTED_CELLS
+    grids = _shown_grids(data, set(book.sheet_names) - sheets.keys()) if is_small else []
+    for name, values in sheets.items():
+        numbers = None
+        # In order, since two sheets may differ only in their numbers.
+        for place, grid in enumerate(grids):
+            if (numbers := _numbers(values, grid)) is not None:
+                del grids[: place + 1]
+                break
+        if numbers is None and any(type(cell) in (int, float) for row in values for cell in row):
+            result.notes.append(f"The numbers of {name!r} are read without their formats, so 15% is 0.15.")
+        result.sheets[name] = [
+            [(numbers or {}).get((y, x)) or _text(cell) for x, cell in enumerate(row)] for y, row in enumerate(values)
+        ]
     return result

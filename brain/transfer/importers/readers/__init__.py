@@ -141,6 +141,7 @@ def _read_zip(file: File, context: ReaderContext) -> Iterator[Content]:
         if not members:
             raise ForeignError("It holds no file of a format that Brain reads.")
         within = replace(context, files={member.path: member for member in members})
+        context.on_members(within.files)
         for number, path in enumerate(sorted(within.files)):
             if number >= context.members_read:
                 yield from _read_member(within.files[path], str(path.relative_to(file.path)), within)

@@ -123,26 +123,27 @@ def _time(stamp: str) -> datetime:
     return datetime.fromtimestamp(float(stamp), UTC)
 
 
-def _earlier_opening(file: File, context: ReaderContext, stamp: str) -> str:
+def _opening(file: File, context: ReaderContext, stamp: str, in_file: str) -> str:
     """A reply lies in the file of its own day, so its thread may open in one that was stored before."""
     # Days are cut in the workspace's time zone.
     paths = [file.path.with_name(f"{_time(stamp) + timedelta(days):%Y-%m-%d}.json") for days in (-1, 0, 1)]
-    return context.stored_text(paths, stamp).split(": ", 1)[-1]
+    stored = context.stored_text([file.path, *paths], stamp)
+    return "" if stored == "" else in_file or (stored or "").split(": ", 1)[-1]
 
 
 def _messages(
     file: File, context: ReaderContext, names: dict[str, str], title: str
 ) -> Iterator[messages.ImportedMessage | Problem]:
-    openings = dict[str, str]()
+    said, openings = dict[str, str](), dict[str, str]()
     for message in _Message.each(items(file)):
         if isinstance(message, Problem):
             yield message
         elif message.subtype in _SPOKEN:
             text, stamp = _plain(message, names), "" if message.thread_ts == message.ts else message.thread_ts
             if not stamp:
-                openings[message.ts] = text
+                said[message.ts] = text
             elif stamp not in openings:
-                openings[stamp] = _earlier_opening(file, context, stamp)
+                openings[stamp] = _opening(file, context, stamp, said.get(stamp, ""))
             thread = stamp and messages.one_line(openings[stamp], _THREAD_NAME)
             known = names.get(message.user) or message.user_profile.real_name
             yield messages.ImportedMessage(

@@ -1,7 +1,9 @@
 """The files were saved by LibreOffice. msoffcrypto-tool put the password on the Word and Excel ones."""
 
 import io
+import re
 from pathlib import Path
+from zipfile import ZipFile
 
 import pypdfium2
 import pytest
@@ -40,6 +42,23 @@ def test_a_workbook_gives_its_rows_with_dates_and_formulas_and_names_its_hidden_
     ]
     assert str(result.documents[0].path) == "feedback.xlsx#Calls"
     assert "'Salaries' is left out" in result.notes[0]
+
+
+def filtered(workbook):
+    with ZipFile(io.BytesIO(workbook)) as old, ZipFile(saved := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'(<row r="3"[^>]*hidden=")false', rb"\1true", old.read(name)))
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(("name", "saved"), [("deals.xlsx", bytes), ("deals.xlsx", filtered), ("deals.ods", bytes)])
+def test_a_workbooks_numbers_read_as_they_are_shown(parse, name, saved):
+    result = parse({name: saved(FILES[name])})
+
+    assert [(passage.text, passage.occurred_at) for passage in result.passages] == [
+        ("Customer: Fernway; Discount: 15%; Price: $1,200.50; Postcode: 02134", day("2026-04-03")),
+        ("Customer: Lumen; Discount: 33%; Price: -$9.00; Postcode: 90210", day("2026-04-05")),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import shutil
 from contextlib import nullcontext
 from types import SimpleNamespace
 
@@ -89,9 +90,9 @@ def test_a_remote_brain_is_sent_only_what_changed(live_server, owner, save, docs
         sent.append(list(ImportChunk.objects.values_list("file__name", flat=True)))
         read_upload(Import.objects.latest("created_at").id)
 
-    def remote(*words):
+    def remote(*words, folder=docs):
         env = {"BRAIN_URL": live_server.url, "BRAIN_TOKEN": create_token(actor=owner)[1]}
-        return CliRunner().invoke(main, ["import", str(docs), *words], env=env)
+        return CliRunner().invoke(main, ["import", str(folder), *words], env=env)
 
     monkeypatch.setattr("brain.cli.import_targets.time", SimpleNamespace(sleep=work))
     for name in ("a", "b", "c"):
@@ -107,6 +108,12 @@ def test_a_remote_brain_is_sent_only_what_changed(live_server, owner, save, docs
     assert "Read 2 files into docs: 1 new memory, 1 already there, 1 replaced, 1 retired." in result.stdout
     assert active() == ["File a is edited.", "File b is here."]
     assert Memory.objects.current().first().workspace.product == "Fernway"
+
+    copy = shutil.copytree(docs, docs.with_name("other disk"))
+    shutil.rmtree(docs)
+    (copy / "a.md").write_text("File a has moved.")
+    remote(folder=copy)
+    assert active() == ["File a has moved.", "File b is here."]
 
 
 def test_commit_messages_come_when_asked_for_and_then_stay(brain, save, docs, commit):

@@ -167,7 +167,7 @@ def test_what_was_taken_back_stays_private_when_it_is_reworded(
 
         assert active(teammate) == ["The launch moves to June."]
         assert active() == [wording if by_taker else "Kasimir is on sick leave.", "The launch moves to June."]
-        assert re.search("(took|taken) back", str(report.files.first().notes))
+        assert re.search("taken back", str(report.files.first().notes))
 
 
 @pytest.mark.parametrize("ids", [("", "", ""), ("1", "2", "3")])

@@ -1,11 +1,14 @@
 """Which files a path stands for, and which source they belong to."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from brain.transfer.importers.options import Options
 from brain.transfer.sources import git as work_tree
 from brain.transfer.sources.folders import find_folders
+from brain.transfer.sources.local import import_listing
 from memories.models import Memory
 from memories.sources.models import Source
 from tests.support.importing import import_paths
@@ -92,6 +95,30 @@ def test_an_edited_copy_takes_over_only_if_the_old_folder_is_gone(save, bring, d
     bring(save("new/prices.md", "Starter costs 12 euros.").parent)
 
     assert [text for text in active() if "Starter" in text] == [f"Starter costs {price} euros." for price in prices]
+
+
+def test_a_moved_parent_takes_in_the_folders_that_were_imported_before(save, bring, docs, tmp_path, active):
+    bring(save("hr/leave.md", "Leave is 30 days.").parent)
+    save("sales/eu/trials.md", "Trials last 30 days.")
+    bring(save("sales/eu/prices.md", "Starter costs 9 euros.").parent)
+    moved = docs.rename(tmp_path / "moved")
+    (moved / "sales/eu/prices.md").write_text("Starter costs 12 euros.")
+
+    assert bring(moved) == (1, [])
+    assert (len(active()), Source.objects.count()) == (3, 1)
+
+
+@pytest.mark.parametrize(("second", "sources"), [("bo:/drive/wiki", 1), ("bo:/drive/notes", 2), ("ada:/other/wiki", 2)])
+def test_an_edited_copy_on_another_machine_is_known_by_its_name_and_files(save, docs, owner, second, sources):
+    for name in "abc":
+        save(f"{name}.md", f"File {name} is here.")
+
+    for folder in ("ada:/home/wiki", second):
+        [found] = find_folders([save("prices.md", f"It was sent from {folder}.").parent])
+        listing = replace(found.listing(), folder=folder, marks=[])
+        import_listing(actor=owner, listing=listing, files=found.files, options=Options())
+
+    assert (Source.objects.count(), Memory.objects.current().count()) == (sources, 4 * sources)
 
 
 def test_a_new_folder_is_not_taken_for_a_deleted_one(save, bring, docs, active):

@@ -219,10 +219,11 @@ def test_a_slack_reply_finds_its_thread_in_an_earlier_import(send, owner):
     opening = "1772409600.000000"
     send(day("2026-03-02.json", "SQS or Kafka?", opening, opening))
     send(day("2026-03-03.json", "SQS.", "1772496000.000000", opening))
+    assert Memory.objects.get(text="Bo: SQS.").heading == "SQS or Kafka?"
     revisions.take_back(actor=owner, memory_id=Memory.objects.get(text__contains="Kafka").id)
     send(day("2026-03-04.json", "Done.", "1772582400.000000", opening))
 
-    assert [Memory.objects.get(text=text).heading for text in ("Bo: SQS.", "Bo: Done.")] == ["SQS or Kafka?", ""]
+    assert [Memory.objects.get(text=text).heading for text in ("Bo: SQS.", "Bo: Done.")] == ["", ""]
 
 
 def test_what_lies_beside_stored_chats_is_not_shared_when_it_comes_alone(send, teammate, active):

@@ -1,0 +1,136 @@
+"""What was taken back or deleted is not shared again in other words."""
+
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from brain.transfer.importers import batches, tasks
+from brain.transfer.sources.undo import undo_import
+from memories import revisions
+from memories.models import Memory
+from tests.support.importing import import_paths
+
+LAUNCH, OFFICE, NOTES = "The launch moves to May.", "The office closes on Friday.", "Bo took notes."
+SECRET, REWRITTEN = "Kasimir is on sick leave.", "Our designer stays in hospital until June."
+
+
+@pytest.fixture(params=[revisions.take_back, revisions.delete_memory], ids=["taken back", "deleted"])
+def withhold(request, owner):
+    return lambda: request.param(actor=owner, memory_id=Memory.objects.get(text__contains="sick").id)
+
+
+def markdown(*texts):
+    return "\n\n".join(texts)
+
+
+def log(*texts):
+    return "".join(f"{json.dumps({'text': text})}\n" for text in texts)
+
+
+def zipped(name, *texts):
+    with ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(name, markdown(*texts))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "content"),
+    [
+        ("a.md", "a.md", lambda _, *texts: markdown(*texts)),
+        ("a.md", "b.md", lambda _, *texts: markdown(*texts)),
+        ("a.jsonl", "a.jsonl", lambda _, *texts: log(*texts)),
+        ("a.zip", "a.zip", zipped),
+    ],
+    ids=["document", "renamed", "log", "renamed in a zip"],
+)
+def test_a_rewrite_in_its_place_is_private(save, bring, docs, teammate, active, withhold, before, after, content):
+    bring(save(before, content("old.md", LAUNCH, SECRET, OFFICE)).parent)
+    withhold()
+    (docs / before).unlink()
+
+    for wording in (REWRITTEN, "He will be back by autumn."):
+        bring(save(after, content("new.md", LAUNCH, wording, OFFICE, NOTES)).parent)
+
+        assert active(teammate) == [NOTES, LAUNCH, OFFICE]
+        assert active() == sorted([NOTES, LAUNCH, OFFICE, wording])
+
+
+@pytest.mark.parametrize(
+    ("texts", "shared"),
+    [
+        (["The launch moves to June.", REWRITTEN, OFFICE], ["The launch moves to June.", OFFICE]),
+        ([LAUNCH, REWRITTEN, "It is his heart.", OFFICE], [LAUNCH, OFFICE]),
+        ([f"{LAUNCH} He is ill, alas.", OFFICE], [OFFICE]),
+        ([REWRITTEN, OFFICE, LAUNCH], [LAUNCH, OFFICE]),
+        ([LAUNCH, OFFICE, NOTES], [NOTES, LAUNCH, OFFICE]),
+        ([LAUNCH, NOTES, SECRET, OFFICE], [NOTES, LAUNCH, OFFICE]),
+    ],
+    ids=["neighbour edited", "split", "joined", "neighbour moved", "removed", "unchanged"],
+)
+def test_other_edits_are_told_from_it(save, bring, owner, teammate, active, texts, shared):
+    bring(save("a.md", markdown(LAUNCH, SECRET, OFFICE)))
+    revisions.delete_memory(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
+
+    bring(save("a.md", markdown(*texts)))
+
+    assert active(teammate) == shared
+
+
+def test_its_place_is_known_after_moves_and_an_undo(save, bring, owner, teammate, active):
+    bring(save("a.md", markdown(SECRET, NOTES, LAUNCH, OFFICE)))
+    revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
+    bring(save("a.md", markdown(NOTES, LAUNCH, SECRET, OFFICE)))
+    [moved] = import_paths(owner, save("a.md", markdown(LAUNCH, OFFICE, NOTES, SECRET)))
+    undo_import(actor=owner, import_id=moved.id)
+
+    bring(save("a.md", markdown(NOTES, LAUNCH, REWRITTEN, OFFICE)), actor=teammate)
+
+    assert active() == [NOTES, LAUNCH, OFFICE]
+
+
+def test_an_import_in_many_turns_finds_it_too(upload, owner, teammate, active, monkeypatch):
+    tasks.read_upload(upload({"a.md": markdown(LAUNCH, SECRET, OFFICE)}).id)
+    revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
+    monkeypatch.setattr(tasks, "TURN_SECONDS", -1)
+    monkeypatch.setattr(batches, "BATCH", 1)
+
+    started = upload({"a.md": markdown(NOTES, LAUNCH, REWRITTEN, "It is his heart.", OFFICE)})
+    for _ in range(12):
+        tasks.read_upload(started.id)
+
+    assert (active(teammate), len(active()), started.files.get().added) == ([NOTES, LAUNCH, OFFICE], 5, 3)
+
+
+def test_a_row_with_an_id_stays_private_until_it_is_shared_again(save, bring, owner, teammate, active, withhold):
+    bring(save("a.csv", f"external_id,text\n1,{SECRET}"))
+    withhold()
+    bring(save("a.csv", f"external_id,text\n1,{REWRITTEN}"))
+    assert active(teammate) == []
+
+    revisions.change_scope(actor=owner, memory_id=Memory.objects.get(text=REWRITTEN).id, scope="shared")
+    bring(save("a.csv", "external_id,text\n1,He is back."))
+
+    assert active(teammate) == ["He is back."]
+
+
+def test_a_threads_opening_leaves_the_headings_of_its_replies(save, bring, docs, teammate, withhold):
+    def day(*texts):
+        stamps = [f"177240960{number}.000100" for number in range(len(texts))]
+        said = [
+            {"user": "U1", "text": t, "ts": ts, "thread_ts": stamps[0]} for t, ts in zip(texts, stamps, strict=True)
+        ]
+        return save("ops/2026-03-02.json", json.dumps(said)).parents[1]
+
+    def headings():
+        return list(Memory.objects.visible_to(teammate).values_list("heading", flat=True))
+
+    bring(day(SECRET, "Get well."))
+    assert f"#ops > {SECRET}" in headings()
+
+    withhold()
+    assert headings() == ["#ops"]
+
+    bring(day(SECRET, "Get well.", "I will stand in."))
+    assert headings() == ["#ops", "#ops"]
