@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Membership, Token
-from accounts.visibility import Scoped
+from accounts.visibility import Layer, Scoped
 from memories.sources.models import Document, Passage, Source
 
 
@@ -84,6 +84,10 @@ class Import(Scoped):
         if self.expires_at:
             return ImportStage.ASKING if self.same_name == SameName.ASK else ImportStage.READING
         return ImportStage.EXTRACTING if self.pending else ImportStage.DONE
+
+    @property
+    def target_layer(self) -> Layer:
+        return self.layer if self.private else self.layer.shared
 
     @property
     def is_preview(self) -> bool:

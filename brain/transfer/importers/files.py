@@ -20,11 +20,6 @@ class File:
     # What the user says that its text is encoded in.
     encoding: str = ""
 
-    @property
-    def name(self) -> str:
-        """The file's own name, which is the same whether it was uploaded or read from a folder."""
-        return self.path.stem.casefold()
-
 
 def printable(path: str) -> str:
     """A name may hold any bytes, and macOS spells its accents in another way."""

@@ -71,7 +71,7 @@ class Run:
 
     @classmethod
     def of(cls, upload: Import, files: Iterable[File]) -> "Run":
-        layer = upload.layer if upload.private else upload.layer.shared
+        layer = upload.target_layer
         source = Source.objects.filter(imports=upload).first() or Source(kind=SourceKind.FOLDER, **layer.columns)
         by_path = {file.path: replace(file, encoding=upload.encoding) for file in files}
         return cls(Actor(upload.membership, upload.token), upload, source, by_path)

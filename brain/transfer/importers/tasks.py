@@ -15,7 +15,6 @@ from brain.transfer.importers.batches import BatchResult
 from brain.transfer.importers.options import Run
 from brain.transfer.sources import runner
 from brain.transfer.sources.identity import uploads_source
-from brain.transfer.sources.plan import layer_of
 from memories.background import alone_with, or_disconnect, until_outage
 from memories.imports.models import FileState, Import, SameName
 
@@ -40,7 +39,7 @@ def sweep() -> None:
         if upload.same_name == SameName.ASK:
             upload.delete()
         else:
-            runner.abandon(upload, "The import was stopped before this file was read.")
+            runner.abandon(upload)
             runner.finish(upload)
 
 
@@ -93,7 +92,7 @@ def read_upload(import_id: UUID) -> None:
         return
     if due.source is None and not due.dry_run:
         # Version 0.1 queued it.
-        due.source = uploads_source(layer_of(due), project=due.project)
+        due.source = uploads_source(due.target_layer, project=due.project)
         due.save(update_fields=["source"])
     with alone_with(due.source_id or due.id) as is_alone:
         if not is_alone or (upload := _claim(import_id)) is None:

@@ -8,8 +8,7 @@ from uuid import UUID
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -17,14 +16,14 @@ from accounts.common.validation import validate
 from accounts.errors import ConflictError, InvalidError, NotFoundError
 from brain.transfer.importers import chunks, tasks
 from brain.transfer.importers.batches import COUNTS, PLACE
-from brain.transfer.importers.documents.obsidian import MARKER
 from brain.transfer.importers.files import printable
 from brain.transfer.importers.options import Options
 from brain.transfer.importers.readers import SUFFIXES
 from brain.transfer.sources import plan
 from brain.transfer.sources.identity import uploads_source
-from brain.transfer.sources.ignore_rules import IgnoreRules, is_hidden
+from brain.transfer.sources.ignore_rules import IgnoreRules, is_hidden_path
 from brain.transfer.sources.listing import ListedFile, SourceListing, digest_of
+from brain.transfer.sources.services import count_of
 from memories.imports.models import FileState, Import, ImportFile, SameName
 from memories.models import Pending
 from memories.sources.models import Document, Source, SourceKind
@@ -82,11 +81,7 @@ def _note_copies(upload: Import, source: Source, stored: plan.StoredFiles, rows:
     """A file that Brain has already, under any name and in any source, is not read again."""
     documents = Document.objects.seen_from(upload.layer).filter(source__private_to=source.private_to_id)
     documents = documents.filter(removed_at=None, digests__0__in=[row.digest for row in rows], read_with__isnull=False)
-    copies: dict[str, list[Document]] = {}
-    for document in documents.select_related("source").order_by("source", "file"):
-        same_file = copies.setdefault(document.digest, [document])
-        if document != same_file[0] and (document.source, document.file) == (same_file[0].source, same_file[0].file):
-            same_file.append(document)
+    copies = plan.files_by_digest(documents.select_related("source"))
     for row in rows:
         if plan.is_unchanged(stored.get(row.name, []), row.digest, upload, source):
             row.state, row.known = FileState.READ, plan.size_of(stored[row.name])
@@ -103,13 +98,13 @@ def start_import(
     if not files:
         raise InvalidError("Choose at least one file.", field="files")
     validate(Source(name=source or "-", kind=SourceKind.UPLOADS), field="source")
-    upload.source = target = uploads_source(plan.layer_of(upload), name=source, project=upload.project)
+    upload.source = target = uploads_source(upload.target_layer, name=source, project=upload.project)
     stored, named = plan.stored_files(upload, target), _by_path(files, paths)
     gitignores = {path: file.read(_GITIGNORE_BYTES) for path, file in named if path.name == ".gitignore"}
     rules, rows, contents = IgnoreRules(lambda path: gitignores.get(path, b"")), [], []
     for path, file in named:
         in_folder = len(path.parts) > 1
-        if in_folder and any(map(is_hidden, path.parts[1:])) and path.parts[-2:] != MARKER.parts:
+        if is_hidden_path(path.parts[1:]):
             continue
         file.seek(0)
         facts = {"size": file.size or 0, "digest": digest_of(file), "modified_at": upload.created_at}
@@ -198,12 +193,10 @@ def receive(*, actor: Actor, import_id: UUID, files: Sequence[UploadedFile], ids
 def list_imports(*, actor: Actor) -> QuerySet[Import]:
     """One's own, newest first, each with the counts of its memories that are `pending` and `failed`."""
 
-    def queued(*, failed: bool) -> Coalesce:
-        rows = Pending.objects.visible_to(actor).filter(memory__imports=OuterRef("id"), failed=failed)
-        return Coalesce(Subquery(rows.values("workspace").annotate(count=Count("id")).values("count")), 0)
-
+    queued = Pending.objects.visible_to(actor).filter(memory__imports=OuterRef("id"))
     found = Import.objects.visible_to(actor).select_related("source").prefetch_related("files")
-    return found.annotate(pending=queued(failed=False), failed=queued(failed=True))  # type: ignore[no-redef]
+    counts = {"pending": count_of(queued.filter(failed=False)), "failed": count_of(queued.filter(failed=True))}
+    return found.annotate(**counts)
 
 
 def get_import(*, actor: Actor, import_id: UUID) -> Import:

@@ -14,8 +14,8 @@ from django.conf import settings
 
 from accounts.errors import InvalidError
 from brain.transfer.importers.converters import PROTECTED
-from brain.transfer.importers.documents import obsidian
 from brain.transfer.importers.files import File, printable
+from brain.transfer.sources.ignore_rules import is_hidden_path
 
 # What a damaged zip raises, when it is opened or at any later read.
 DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
@@ -88,8 +88,7 @@ def members(archive: ZipFile, file: File, suffixes: Collection[str], *, unpacked
     found, others = list[File](), 0
     for member in archive.infolist():
         parts = [part for part in printable(_name(member)).replace("\\", "/").split("/") if part.strip(".")]
-        is_hidden = any(part.startswith((".", "__MACOSX", "node_modules", "~$")) for part in parts)
-        if member.is_dir() or not parts or (is_hidden and tuple(parts[-2:]) != obsidian.MARKER.parts):
+        if member.is_dir() or not parts or is_hidden_path(parts):
             continue
         suffix = PurePosixPath(parts[-1]).suffix.lower()
         if suffix not in suffixes:

@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from brain.transfer.importers.documents.obsidian import MARKER
 from brain.transfer.importers.files import File, describe, printable
 from brain.transfer.importers.readers import SUFFIXES
-from brain.transfer.importers.readers.git_log import log_file
 from brain.transfer.sources import git
 from brain.transfer.sources.ignore_rules import IgnoreRules, is_hidden
 from brain.transfer.sources.listing import ListedFile, SourceListing, digest_of
@@ -155,6 +154,6 @@ def find_folders(paths: Collection[Path], *, commits: bool = False) -> list[Fold
         else:
             folder.add(path, is_incidental=False)
     for folder in found.values() if commits else ():
-        if folder.kind == SourceKind.REPOSITORY and (log := log_file(folder.top)):
+        if folder.kind == SourceKind.REPOSITORY and (log := git.log_file(folder.top)):
             folder.files[str(log.path)] = log
     return list(found.values())

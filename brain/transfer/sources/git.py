@@ -1,13 +1,20 @@
 """What git knows of a work tree. Without git, or without a commit, it knows nothing."""
 
+import io
+import json
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Collection
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 
+from brain.transfer.importers.files import File
+from brain.transfer.importers.readers.git_log import SUFFIX
+
+_LOG_FIELDS = {"hash": "%H", "author": "%aN", "date": "%aI", "message": "%B"}
 # git@host:team/shop.git, ssh://git@host:22/team/shop and https://user:secret@host/team/shop.git
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?([\w.~%/-]+?)(?:\.git)?/?"
@@ -49,6 +56,17 @@ def first_commit(top: Path) -> str:
 def edition(top: Path) -> datetime | None:
     seconds = _git(top, "log", "-1", "--format=%ct").strip()
     return _time(seconds) if seconds else None
+
+
+def log_file(top: Path) -> File | None:
+    """The commit messages, oldest first, as JSON Lines."""
+    fields = f"--format={'%x00'.join(_LOG_FIELDS.values())}"
+    log = _git(top, "log", "-z", "--no-merges", "--reverse", "--no-notes", "--encoding=UTF-8", fields, "--", ".")
+    values = iter(os.fsencode(log).decode(errors="replace").split("\0")[:-1])
+    commits = zip(*[values] * len(_LOG_FIELDS), strict=False)
+    data = "".join(f"{json.dumps(dict(zip(_LOG_FIELDS, each, strict=True)))}\n" for each in commits).encode()
+    changed = edition(top) if data else None
+    return File(PurePosixPath(f"commits{SUFFIX}"), len(data), changed, partial(io.BytesIO, data)) if changed else None
 
 
 def commit_dates(top: Path, paths: Collection[str]) -> dict[str, datetime]:

@@ -1,15 +1,21 @@
 """Which files of a folder are left alone: hidden ones, installed packages, and whatever a .gitignore names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
+from brain.transfer.importers.documents.obsidian import MARKER
+
 
 def is_hidden(name: str) -> bool:
     # "~$" starts the lock file of a document that is open in Word or Excel.
-    return name.startswith((".", "~$")) or name == "node_modules"
+    return name.startswith((".", "~$")) or name in {"node_modules", "__MACOSX"}
+
+
+def is_hidden_path(parts: Sequence[str]) -> bool:
+    return any(map(is_hidden, parts)) and tuple(parts[-2:]) != MARKER.parts
 
 
 class IgnoreRules:

@@ -50,6 +50,6 @@ def import_listing(
             time.sleep(_PAUSE_SECONDS)
     except BaseException:
         with or_disconnect():
-            runner.abandon(upload, "The import was stopped before this file was read.")
+            runner.abandon(upload)
             runner.finish(upload)
         raise

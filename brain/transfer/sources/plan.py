@@ -40,10 +40,6 @@ def new_import(actor: Actor, options: Options) -> Import:
     return upload
 
 
-def layer_of(upload: Import) -> Layer:
-    return upload.layer if upload.private else upload.layer.shared
-
-
 def stored_files(upload: Import, source: Source) -> StoredFiles:
     found = defaultdict(list)
     for document in source.documents.filter(upload.layer.visible, removed_at=None):
@@ -77,14 +73,19 @@ def is_unchanged(documents: list[Document], digest: str, upload: Import, source:
     return bool(documents) and not upload.force and all((d.digest, d.read_with) == (digest, options) for d in documents)
 
 
+def files_by_digest(documents: Iterable[Document]) -> dict[str, list[Document]]:
+    """For each digest, the documents of one file that has it."""
+    found = defaultdict(list)
+    for document in documents:
+        found[document.digest, document.source_id, document.file].append(document)
+    return {digest: same_file for (digest, *_), same_file in found.items()}
+
+
 def _uploaded(source: Source, listing: SourceListing) -> dict[str, list[Document]]:
     """Earlier uploads with the same content as a listed file, by digest. They move into this source."""
     uploads = Source.objects.in_layer(source.layer).filter(kind=SourceKind.UPLOADS).exclude(id=source.id)
     documents = Document.objects.in_layer(source.layer).filter(source__in=uploads, removed_at=None)
-    found = defaultdict(list)
-    for document in documents.filter(digests__0__in=[file.digest for file in listing.files]):
-        found[document.digest, document.source_id, document.file].append(document)
-    return {digest: same_file for (digest, *_), same_file in found.items()}
+    return files_by_digest(documents.filter(digests__0__in=[file.digest for file in listing.files]))
 
 
 def _rename(upload: Import, source: Source, row: ImportFile, documents: list[Document]) -> None:
@@ -166,7 +167,7 @@ def plan_import(*, actor: Actor, listing: SourceListing, options: Options) -> tu
     validate(Source(name=listing.name or "-", kind=listing.kind), field="source")
     lock_workspace(actor.workspace.id)
     with transaction.atomic():
-        source, prefix = find_source(layer_of(upload), listing)
+        source, prefix = find_source(upload.target_layer, listing)
         rows = _rows(upload, source, _within_source(listing, prefix))
         transaction.set_rollback(upload.dry_run)
     upload.source = Source.objects.filter(id=source.id).first()

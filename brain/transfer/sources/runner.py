@@ -103,7 +103,7 @@ def finish(upload: Import) -> None:
         ImportChunk.objects.filter(file__upload=upload).delete()
 
 
-def abandon(upload: Import, cause: str) -> None:
+def abandon(upload: Import, cause: str = "The import was stopped before this file was read.") -> None:
     """Gives up on the files that are not read yet. Their memories so far stay."""
     with transaction.atomic():
         for row in upload.files.select_for_update().filter(state=FileState.WAITING):

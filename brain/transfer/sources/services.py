@@ -1,5 +1,6 @@
 """Reading and removing sources."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -17,7 +18,7 @@ from memories.sources.models import Document, Passage, Source, SourceKind
 _ERASED_AT_ONCE = 200
 
 
-def _count(rows: QuerySet[Memory] | QuerySet[Document]) -> Coalesce:
+def count_of(rows: QuerySet[Any]) -> Coalesce:
     return Coalesce(Subquery(rows.order_by().values("workspace").annotate(count=Count("id")).values("count")), 0)
 
 
@@ -32,8 +33,8 @@ def list_sources(*, actor: Actor) -> QuerySet[Source]:
         Source.objects.visible_to(actor)
         .filter(Exists(documents) | ~Q(problems={}))
         .annotate(
-            document_count=_count(documents.filter(removed_at=None)),
-            memory_count=_count(_active(actor).filter(passage__document__source=OuterRef("id"))),
+            document_count=count_of(documents.filter(removed_at=None)),
+            memory_count=count_of(_active(actor).filter(passage__document__source=OuterRef("id"))),
         )
     )
 
@@ -57,7 +58,7 @@ def list_documents(*, actor: Actor, source: Source, words: str = "") -> QuerySet
     found = Document.objects.visible_to(actor).filter(source=source).select_related("source")
     if words:
         found = found.filter(Q(path__icontains=words) | Q(title__icontains=words))
-    counted = found.annotate(memory_count=_count(_active(actor).filter(passage__document=OuterRef("id"))))
+    counted = found.annotate(memory_count=count_of(_active(actor).filter(passage__document=OuterRef("id"))))
     return counted.order_by(F("removed_at").desc(nulls_first=True), "path", "id")
 
 

@@ -5,13 +5,10 @@ long before. So "0015-DNS-Infrastructure.md" and "ADR-15 dns infrastructure.md" 
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from brain.transfer.importers.decisions.layout import Record, split_number
+from brain.transfer.importers.decisions.layout import Record
 from brain.transfer.importers.documents.blocks import Line
 from brain.transfer.importers.documents.parser import DOCUMENT_SUFFIXES
 
@@ -19,13 +16,6 @@ from brain.transfer.importers.documents.parser import DOCUMENT_SUFFIXES
 _NAMELESS = {"readme", "index"}
 _NUMBER = re.compile(r"(?:(?:the )?(?:m?adr|dr|rfc|decision|record)[-_ ]*)?#?(\d{1,8})(?![\d/]|-\d)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\S+\.(?:md|markdown|txt|rst|adoc)\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Successor:
-    key: str
-    title: str
-    date: datetime | None = None
 
 
 def _slug(text: str) -> str:
@@ -48,7 +38,7 @@ def _number(slug: str) -> str:
     return first if first.isdecimal() else ""
 
 
-def _wanted(reference: Line) -> str:
+def wanted_by(reference: Line) -> str:
     """A whole slug if the reference links to a file; else a number, or the slug of a title."""
     for link in _links_in_order(reference):
         path, _, anchor = unquote(link).partition("#")
@@ -69,11 +59,3 @@ def _links_in_order(reference: Line) -> list[str]:
 
 def answers_to(slug: str, wanted: str) -> bool:
     return wanted in {slug, _number(slug), slug.removeprefix(f"{_number(slug)}-")}
-
-
-def find_successor(record: Record, reference: Line, beside: Sequence[Record]) -> Successor:
-    """Looks in the record's own file. `brain.transfer.sources.records` looks in the rest of its source."""
-    wanted = _wanted(reference)
-    if found := next((other for other in beside if other is not record and answers_to(key_of(other), wanted)), None):
-        return Successor(key_of(found), found.title, found.document.date)
-    return Successor(wanted, split_number(reference.text)[1] or reference.text)

@@ -1,14 +1,7 @@
-"""A repository's commit messages. `log_file` puts them in a file, so that they travel and are read like any other."""
+"""A repository's commit messages. `sources.git.log_file` puts them in a file, which is read like any other."""
 
-import io
-import json
 import re
-import shutil
-import subprocess
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from functools import partial
-from pathlib import Path, PurePosixPath
 
 from brain.transfer.importers import messages
 from brain.transfer.importers.contents import Content, DocumentDraft, Note, Problem, ReaderContext
@@ -17,7 +10,6 @@ from brain.transfer.importers.readers.foreign_json import ForeignJson, Time
 from brain.transfer.importers.readers.json_items import items
 
 SUFFIX = ".gitlog"
-_FIELDS = {"hash": "%H", "author": "%aN", "date": "%aI", "committed": "%ct", "message": "%B"}
 _NOISE = re.compile(
     r"""(?:fixup|squash|amend)!.*|merge[ ](?:branch|pull[ ]request|remote|tag).*|(?:\w+\(deps(?:-dev)?\):|bump)[ ].*
     |(?:\w+(?:\([^()]*\))?:[ ])?(?:
@@ -38,25 +30,6 @@ class _Commit(ForeignJson):
     author: str = ""
     date: Time = None
     message: str = ""
-
-
-def log_file(repository: Path) -> File | None:
-    """The commits that touch this folder, oldest first. None if there are none, or git is not installed."""
-    if not (git := shutil.which("git")):
-        return None
-    options = ["-z", "--no-merges", "--reverse", "--no-show-signature", "--no-notes", "--encoding=UTF-8"]
-    # Without this, a repository's own settings could name a program for git to run.
-    command = [git, "-c", "core.fsmonitor=", "-C", str(repository), "log", *options]
-    command += [f"--format={'%x00'.join(_FIELDS.values())}", "--", "."]
-    done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    values = done.stdout.decode(errors="replace").split("\0")[:-1]
-    if done.returncode or not values:
-        return None
-    starts = range(0, len(values), len(_FIELDS))
-    commits = [dict(zip(_FIELDS, values[start : start + len(_FIELDS)], strict=False)) for start in starts]
-    changed = datetime.fromtimestamp(int(commits[-1].get("committed") or 0), UTC)
-    data = "".join(f"{json.dumps(commit)}\n" for commit in commits).encode()
-    return File(PurePosixPath(f"commits{SUFFIX}"), len(data), changed, partial(io.BytesIO, data))
 
 
 def _is_noise(commit: _Commit, subject: str, body: str) -> bool:

@@ -51,7 +51,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Content]:
         limit = f"{settings.MAX_DOCUMENT_RECORDS:,} decision records at most (BRAIN_MAX_DOCUMENT_RECORDS)"
         raise InvalidError(f"A document may have {limit}: split it.")
     # All are made before any is given, so that a file is refused whole or not at all.
-    documents = [record_document(record, records, context) for record in records]
+    documents = [record_document(record, context) for record in records]
     if plain := [draft for each in found if isinstance(each, ParsedDocument) for draft in _plain_drafts(each, order)]:
         date = document.date or document.updated_at
         documents.insert(0, DocumentDraft(path=file.path, title=document.subject, date=date, passages=plain))

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from accounts.errors import InvalidError
-from brain.transfer.importers.readers.git_log import log_file
+from brain.transfer.sources.git import log_file
 from tests.support.times import day
 
 MARCH_2, MARCH_3 = "1772409600.000000", "1772496000.000000"

@@ -133,8 +133,8 @@ def test_other_documents_are_not_records(read, name, content):
     assert {draft.record for draft in read(content, name)} == {None}
 
 
-def test_a_log_holds_several_records(read):
-    drafts = read("""
+def test_a_log_holds_several_records(save, bring):
+    log = """
         # Decisions
         ## ADR 1: Use Solr
         Date: 2024-01-01
@@ -146,10 +146,12 @@ def test_a_log_holds_several_records(read):
         Date: 2024-06-01
         ### Decision
         We use Lucene.
-        """)
+        """
 
-    old, status, new = drafts
-    assert (old.superseded_at, status.record.successor) == (day("2024-06-01"), new.record.key)
+    bring(save("decisions.md", log))
+
+    assert stored("lead", "Use Solr").superseded_at == day("2024-06-01")
+    assert stored("status").record["successor"] == stored("lead", "Use Lucene").record["key"]
 
 
 OLD = record("4. Use Solr", "Superseded by [Lucene](./0015-use-lucene.md)", decision="We will use Solr for search.")
