@@ -25,7 +25,8 @@ def _sheet(file: File, name: str, grid: list[list[str]], context: ReaderContext)
     header, above, below = found[start][1], found[:start], found[start + 1 :]
     if not below or not table_rows.is_header(header):
         header, above, below = [""] * len(header), [], found
-    title = file.path.stem if _DEFAULT_NAME.fullmatch(name) else f"{file.path.stem} > {name}"
+    says_nothing = _DEFAULT_NAME.fullmatch(name) or name.casefold() == file.path.stem.casefold()
+    title = file.path.stem if says_nothing else f"{file.path.stem} > {name}"
     rows = [row for row in below if row[1] != header]
     yield from table_rows.document(path_within(file.path, name), title, header, lambda: rows, context)
     yield from table_rows.notes_on([cells for _, cells in above])
