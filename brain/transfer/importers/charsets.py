@@ -11,11 +11,13 @@ from accounts.errors import InvalidError
 from brain.transfer.importers.files import File
 
 # The encodings in use today. Given all that it knows, chardet takes a short Western text for a DOS code page.
-# Mac Turkish stands in for Mac Roman, which has nearly the same letters but wins over cp1252 for an English "don't".
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253 cp1254 "
     "cp1255 cp1256 cp932 cp949 euc-jp gb18030 big5 mac-turkish"
 ).split()
+# What follows the sample may go beyond ASCII. Mac Turkish stands in for Mac Roman, which would win over cp1252 for an
+# English "don't".
+_MEANT = {"ascii": "utf-8", "MacTurkish": "MacRoman"}
 _SAMPLE_BYTES = 2_000_000
 
 
@@ -37,8 +39,7 @@ def encoding_of(file: File) -> str:
     guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
     if guess["encoding"] is None:
         raise InvalidError("It is not a text file. If it is, name its encoding with --encoding.")
-    # What follows the sample may go beyond ASCII.
-    return guess["encoding"].replace("ascii", "utf-8")
+    return _MEANT.get(guess["encoding"], guess["encoding"])
 
 
 @contextmanager

@@ -64,6 +64,8 @@ class PassageDraft(Draft):
     key: str = ""
     # For a message about it, such as "Line 3".
     place: str = ""
+    # Where its heading quotes the row that it continues: the heading to use if that row is withheld.
+    plain_heading: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,26 +6,28 @@ from contextlib import suppress
 
 from accounts.errors import InvalidError
 from brain.transfer.importers import dates, zips
+from brain.transfer.importers.charsets import open_text
 from brain.transfer.importers.conversion import convert, converter_of
 from brain.transfer.importers.files import File
 from brain.transfer.importers.options import Run
 from brain.transfer.importers.readers import SUFFIXES, is_binary
 from memories.sources.models import Source
 
-_BYTES_SEARCHED = 2_000_000
+_CHARACTERS_SEARCHED = 2_000_000
 # How long Word, PDF and Excel files are converted for their dates alone. It must fit into a worker's task.
 _SEARCH_SECONDS = 60
 
 
 def shown_by(file: File, *, convert_until: float = 0) -> set[str]:
     # An unreadable file is reported when it is imported itself.
-    with suppress(InvalidError, *zips.DAMAGE), file.open() as stream:
+    with suppress(InvalidError, *zips.DAMAGE):
         if file.path.suffix.lower() == ".zip":
-            members = zips.members(zips.open_zip(stream), file, SUFFIXES)[0]
-            return set[str]().union(*map(shown_by, members)) or _first_converted(members, convert_until)
+            with file.open() as stream:
+                members = zips.members(zips.open_zip(stream), file, SUFFIXES)[0]
+                return set[str]().union(*map(shown_by, members)) or _first_converted(members, convert_until)
         if not is_binary(file):
-            # Digits and slashes are the same in every encoding, but for the zero bytes of UTF-16.
-            return dates.orders_in(stream.read(_BYTES_SEARCHED).replace(b"\0", b"").decode("latin-1"))
+            with open_text(file) as text:
+                return dates.orders_in(text.read(_CHARACTERS_SEARCHED))
         if time.monotonic() < convert_until:
             return dates.orders_in(convert(file, converter_of(file)).text)
     return set()

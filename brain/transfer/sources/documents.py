@@ -62,7 +62,7 @@ class DocumentSync:
                     ended, text = entry.occurred_at.isoformat(), mask_secrets(entry.text)
                     self._record |= {"wanted": part.successor, "text": text, "ended": ended}
         found = (entry if isinstance(entry, Problem) else self.prints.add(entry) for entry in entries)
-        return [each for each in found if isinstance(each, Problem) or not self._take_backs.holds_up(each)]
+        return list(self._take_backs.let_through(found))
 
     def _open(self) -> None:
         document, draft = self.document, self.draft

@@ -4,14 +4,16 @@ A new wording has the same row key, or half the words, or stands in the same pla
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 
+from brain.transfer.importers.contents import Problem
 from brain.transfer.importers.options import Run
 from brain.transfer.sources.passages import Identified, fingerprint
-from memories.models import Memory
+from memories.models import Memory, Scope
 from memories.sources.models import Document, Passage
 from memories.text.words import words_of
 
@@ -48,20 +50,32 @@ class TakeBacks:
                 # Its present wording was shared again on purpose.
                 self._rows.pop(row, None)  # type: ignore[arg-type]
         self._order: list[UUID] = []
+        # Whether the latest row's words may stand in the headings of the passages that continue it.
+        self._may_quote = True
         self.waiting: list[Identified] = []
         # The ids of the withheld passages for which `heirs` found a new wording.
         self.reworded: set[int] = set()
 
-    def holds_up(self, found: Identified) -> bool:
-        """Pass it every passage, in the file's order."""
-        self._missing.pop(found.fingerprint, None)
-        self._texts.pop(found.fingerprint, None)
-        if self._missing:
-            self._order.append(found.fingerprint)
-        is_held = bool(self._missing or self._texts or found.row in self._rows)
-        if is_held := is_held and found.fingerprint not in self._stored:
-            self.waiting.append(found)
-        return is_held
+    def let_through(self, entries: Iterable[Identified | Problem]) -> Iterator[Identified | Problem]:
+        """Pass it every entry, in the file's order. It gives those that need not wait."""
+        for entry in entries:
+            if isinstance(entry, Problem):
+                yield entry
+                continue
+            found, mark, draft = entry, entry.fingerprint, entry.draft
+            is_withheld = bool(self._missing.pop(mark, None)) or entry.row in self._rows
+            self._texts.pop(mark, None)
+            if self._missing:
+                self._order.append(mark)
+            waits = bool(self._missing or self._texts or entry.row in self._rows) and mark not in self._stored
+            if draft.plain_heading is None:
+                self._may_quote = draft.scope == Scope.PRIVATE or not (is_withheld or waits)
+            elif not self._may_quote:
+                found = replace(entry, draft=replace(draft, heading=draft.plain_heading))
+            if waits:
+                self.waiting.append(found)
+            else:
+                yield found
 
     def _not_reworded(self, lost: Sequence[Passage], new: list[UUID], words: dict[UUID, set[str]]) -> list[UUID]:
         """Those of a gap's new passages that are not a shared neighbour's own new wording."""

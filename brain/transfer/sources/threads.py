@@ -1,5 +1,7 @@
-"""A Slack reply's heading quotes its thread's opening, for as long as that stays as it was imported."""
+"""A reply's heading quotes the Slack message or table row that opens its thread, until that is withheld."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -10,6 +12,9 @@ from brain.transfer.sources import edits
 from brain.transfer.sources.passages import hashed
 from memories.models import Memory
 from memories.sources.models import Document, Passage
+
+# A Slack time stamp or a row's key. A document's front matter may have a "thread" of another kind.
+_THREAD = re.compile(r"\d{9,10}\.\d+|row .+")
 
 
 def stored_text(run: Run, paths: list[PurePosixPath], key: str) -> str | None:
@@ -24,12 +29,18 @@ def stored_text(run: Run, paths: list[PurePosixPath], key: str) -> str | None:
 
 def unquote(changed: Sequence[Memory]) -> None:
     """Under the lock: takes memories that were deleted, rewritten or taken back out of their replies' headings."""
-    openings = {each.passage_id: each for each in changed if each.passage_id and each.source.endswith(".json")}
-    for passage in Passage.objects.filter(id__in=openings).exclude(row=None).select_related("document"):
-        opening = openings[passage.id]
-        stamp = opening.metadata.get("thread") or f"{opening.occurred_at.timestamp():.6f}"
-        if passage.row == hashed(stamp):
-            replies = Memory.objects.filter(passage__document__source=passage.document.source_id)
-            channel = Q(heading__startswith=f"{opening.heading} > ") if opening.heading else ~Q(heading="")
-            for reply in replies.filter(channel, metadata__thread=stamp):
+    openings = defaultdict(list)
+    for memory in changed:
+        # Slack marks an opening only if it had replies when it was exported.
+        thread = str(memory.metadata.get("thread") or f"{memory.occurred_at.timestamp():.6f}")
+        if memory.passage_id and _THREAD.fullmatch(thread):
+            openings[thread].append(memory)
+    ids = [memory.passage_id for some in openings.values() for memory in some]
+    sources = dict(Passage.objects.filter(id__in=ids).values_list("id", "document__source"))
+    # One query for them all, since removing a source deletes every memory in it.
+    replies = Memory.objects.filter(passage__document__source__in=sources.values(), metadata__thread__in=list(openings))
+    for reply in replies.exclude(heading="").annotate(source_id=F("passage__document__source")):
+        for opening in openings[str(reply.metadata["thread"])]:
+            is_quoted = not opening.heading or reply.heading.startswith(f"{opening.heading} > ")
+            if is_quoted and sources.get(opening.passage_id or 0) == reply.source_id:
                 edits.apply(reply, {"heading": opening.heading})

@@ -91,7 +91,7 @@ def _drop_new_passages(actor: Actor, steps: list[UndoStep]) -> None:
 def _drop_exported(actor: Actor, steps: QuerySet[UndoStep]) -> None:
     """Deletes what an export added. A memory stays if somebody has since corrected it or made it private."""
     added = Memory.objects.visible_to(actor).filter(id__in=steps.values("memory"), passage=None)
-    kept = set(Memory.objects.filter(previous__in=added).exclude(id__in=added).values_list("previous", flat=True))
+    kept = set(added.exclude(correction=None).exclude(correction__in=added).values_list("id", flat=True))
     if not steps.filter(upload__private=True).exists():
         kept |= set(
             added.filter(exported_state__scope=Scope.SHARED).exclude(private_to=None).values_list("id", flat=True)

@@ -69,6 +69,18 @@ def test_undoing_deletes_only_what_an_export_added(owner, outsider, exported, br
     assert not Area.objects.visible_to(outsider).exists()
 
 
+def test_undoing_keeps_what_was_corrected_since_but_not_an_exports_own_corrections(owner, outsider, exported, bring):
+    wrong, _ = write(owner, "Wrong.", "Corrected there.")
+    revisions.correct_memory(actor=owner, memory_id=wrong.id, text="Right.")
+    [report] = import_paths(outsider, exported(owner, "all.jsonl"))
+    theirs = Memory.objects.visible_to(outsider).get(text="Corrected there.")
+    revisions.correct_memory(actor=outsider, memory_id=theirs.id, text="Their wording.")
+
+    undo_import(actor=outsider, import_id=report.id)
+
+    assert seen_by(outsider).keys() == {"Corrected there.", "Their wording."}
+
+
 def test_an_import_that_carried_a_correction_over_is_not_half_undone(owner, outsider, exported, bring):
     [old] = write(owner, "Wrong.")
     bring(exported(owner, "older.jsonl"), actor=outsider)

@@ -19,6 +19,7 @@ _FRAME = "header, footer, aside, button, " + ", ".join(
 )
 _OPEN_TASK = ".checkbox-off, input[type=checkbox]:not([checked])"
 _DONE_TASK = ".checkbox-on, input[type=checkbox][checked]"
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _BYLINE_DATE = re.compile(r".*\bon (.+\d{4})")
 
 
@@ -92,6 +93,9 @@ def to_markdown(html: str) -> Converted:
     # This is how docutils marks code within a line.
     for literal in root.select("span.literal"):
         literal.name = "code"
+    # Set on the line, 10 with a raised 2 would read 102.
+    for text in (text for raised in root.find_all("sup") for text in raised.find_all(string=True)):
+        text.replace_with(str(text).translate(_RAISED))
     for table in root.find_all("table"):
         _simplify_table(table)
     for terms in root.find_all("dl"):

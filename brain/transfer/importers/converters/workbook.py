@@ -1,12 +1,14 @@
 """Excel and OpenDocument workbooks. A formula gives the value that was last saved.
 
-Calamine gives the sheets, their hidden rows and their dates. Only anydoc applies number formats, such as 15% or 02134.
+Calamine gives the sheets, their hidden rows and their dates. Only anydoc applies number formats, such as 15% or 02134,
+and knows the merged cells of every format.
 """
 
 import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from zipfile import ZipFile
 
 import anydoc
@@ -19,6 +21,19 @@ _FORMATTED_CELLS = 100_000
 _HIDDEN = re.compile(rb'(<(?:\w+:)?(?:row|col) [^<>]*?)\bhidden="(?:1|true)"')
 
 Grid = Sequence[Sequence[object]]
+
+
+@dataclass
+class _Shown:
+    text: str
+    # More than 1 where it is merged with the cells below.
+    rows: int
+
+    def __str__(self) -> str:
+        return self.text
+
+
+ShownGrid = list[list[_Shown]]
 
 
 def _text(cell: object) -> str:
@@ -36,11 +51,12 @@ def _unhidden(data: bytes) -> bytes:
     return result.getvalue()
 
 
-def _shown(slot: anydoc.CellSlot) -> str:
-    return "".join(part.text or "" for block in (slot.cell.blocks if slot.cell else ()) for part in block.content or ())
+def _shown(slot: anydoc.CellSlot) -> _Shown:
+    blocks, rows = (slot.cell.blocks, slot.cell.row_span) if slot.cell else ([], 1)
+    return _Shown("".join(part.text or "" for block in blocks for part in block.content or ()), rows)
 
 
-def _shown_grids(data: bytes, hidden: set[str]) -> list[Grid]:
+def _shown_grids(data: bytes, hidden: set[str]) -> list[ShownGrid]:
     with suppress(anydoc.ConvertError):
         tables, name = [], ""
         for block in anydoc.to_document(_unhidden(data)).blocks:
@@ -59,18 +75,18 @@ def _filled(grid: Grid) -> list[list[tuple[int, int]]]:
     return list(filter(None, rows))
 
 
-def _numbers(values: Grid, shown: Grid) -> dict[tuple[int, int], str] | None:
-    """How each number is shown, by its place. None unless the two grids are the same sheet."""
+def _as_shown(values: Grid, shown: ShownGrid) -> dict[tuple[int, int], str] | None:
+    """Numbers in their formats, and a merged cell in each of its rows. None unless the two grids are the same sheet."""
     ours, theirs, found = _filled(values), _filled(shown), {}
     if list(map(len, ours)) != list(map(len, theirs)):
         return None
     for row, other in zip(ours, theirs, strict=True):
         for (y, x), (down, across) in zip(row, other, strict=True):
-            value, text = values[y][x], str(shown[down][across])
-            if type(value) in (int, float):
-                found[y, x] = " ".join(text.split())
-            elif isinstance(value, str) and re.findall(r"\w", value) != re.findall(r"\w", text):
+            value, cell = values[y][x], shown[down][across]
+            if isinstance(value, str) and re.findall(r"\w", value) != re.findall(r"\w", cell.text):
                 return None
+            text = " ".join(cell.text.split()) if type(value) in (int, float) else _text(value)
+            found |= {(y + below, x): text for below in range(cell.rows)}
     return found
 
 
@@ -88,15 +104,15 @@ def convert(data: bytes) -> Converted:
     is_small = sum(len(row) for values in sheets.values() for row in values) <= _FORMATTED_CELLS
     grids = _shown_grids(data, set(book.sheet_names) - sheets.keys()) if is_small else []
     for name, values in sheets.items():
-        numbers = None
+        shown = None
         # In order, since two sheets may differ only in their numbers.
         for place, grid in enumerate(grids):
-            if (numbers := _numbers(values, grid)) is not None:
+            if (shown := _as_shown(values, grid)) is not None:
                 del grids[: place + 1]
                 break
-        if numbers is None and any(type(cell) in (int, float) for row in values for cell in row):
+        if shown is None and any(type(cell) in (int, float) for row in values for cell in row):
             result.notes.append(f"The numbers of {name!r} are read without their formats, so 15% is 0.15.")
         result.sheets[name] = [
-            [(numbers or {}).get((y, x)) or _text(cell) for x, cell in enumerate(row)] for y, row in enumerate(values)
+            [(shown or {}).get((y, x)) or _text(cell) for x, cell in enumerate(row)] for y, row in enumerate(values)
         ]
     return result

@@ -135,8 +135,7 @@ def _converted(file: File, converter: str, context: ReaderContext) -> ParsedDocu
     result = convert(file, converter)
     check_document_size(len(result.markdown.encode()))
     context.orders_seen.update(dates.orders_in(result.text))
-    body = obsidian.as_markdown(tidy(result.markdown), in_vault=False).markdown
-    document = _parsed(file, body, {}, context.date_order, markup=True)
+    document = _parsed(file, tidy(result.markdown), {}, context.date_order, markup=True)
     return replace(document, fallback_title=tidy(result.title)[:LONGEST_NAME], notes=result.notes)
 
 

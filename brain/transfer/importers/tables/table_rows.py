@@ -1,5 +1,6 @@
 """A table's rows as memories, whether it came as CSV or in a workbook."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -141,13 +142,17 @@ class _Table:
         first = rows.checked_draft(place, heading | fields | {"text": "".join(texts[:1])}, self.date_order)
         own_id = first.external_id or row.get(columns.key, "")
         key = self.keys.of(own_id, first.text, row)
-        yield replace(first, key=key)
+        comments = trackers.jira_comments(row, self.people, self.date_order) if trackers.is_jira(columns) else ()
+        said = list(messages.passages(comments))
+        mark = key or hashlib.sha256(first.text.encode(errors="replace")).hexdigest()[:12]
+        thread = {"thread": f"row {mark}"} if texts[1:] or said else {}
+        yield replace(first, key=key, metadata=first.metadata | thread)
         name = " ".join(filter(None, (row.get(columns.key), title))) or first.text[:60]
-        more = replace(first, heading=messages.one_line(" > ".join(filter(None, (self.title, name)))), external_id="")
+        quoting = messages.one_line(" > ".join(filter(None, (self.title, name))))
+        more = replace(first, heading=quoting, plain_heading=first.heading, external_id="", metadata=thread)
         for number, text in enumerate(texts[1:], 1):
             yield replace(more, text=text, key=messages.part_key(key, number))
-        comments = trackers.jira_comments(row, self.people, self.date_order) if trackers.is_jira(columns) else ()
-        for number, each in enumerate(messages.passages(comments), 1):
+        for number, each in enumerate(said, 1):
             if isinstance(each, Problem):
                 yield each
             else:

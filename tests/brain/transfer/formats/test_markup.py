@@ -171,7 +171,7 @@ def test_basic_memory_spells_relations_in_many_ways(parse):
     [
         ("Zoë owns the “menu” of the café, for €5.", "cp1252", "Windows-1252"),
         ("We don\u2019t have a launch date yet.", "cp1252", "Windows-1252"),
-        ("Chloé Müller réserve le café.", "mac-roman", "Mac"),
+        ("Chloé Müller réserve le café, à 9 €.", "mac-roman", "MacRoman"),
         ("Мы выбрали базу данных для платежей.", "cp1251", "Windows-1251"),
         ("請求サービスは三月から田中さんが担当しています。", "cp932", "932"),
     ],
@@ -181,6 +181,12 @@ def test_an_older_encoding_is_guessed_and_named(parse, text, encoding, named):
 
     assert result.texts == [text]
     assert named in result.notes[0]
+
+
+def test_a_raised_digit_does_not_join_the_number_before_it(parse):
+    assert parse({"a.html": "<p>It costs 9<sup><a href='#n'>1</a></sup> for 10<sup>6</sup> calls.</p>"}).texts == [
+        "It costs 9¹ for 10⁶ calls."
+    ]
 
 
 def test_a_terminals_colour_codes_are_dropped(parse):

@@ -33,6 +33,21 @@ def test_a_document_keeps_its_title_date_headings_lists_and_tables(parse, name):
     ]
 
 
+def test_a_word_file_keeps_footnotes_in_place_and_what_only_looks_like_markup(parse):
+    assert parse({"review.docx": FILES["review.docx"]}).texts[:5] == [
+        "Starter costs 12 euros. (Prices exclude VAT in Denmark.) Trials are free.",
+        "See the box.",
+        "Refunds stop after 30 days.",
+        "Use the <b> tag, a[[1]], #hash and ==x== with C:\\temp\\_a. 50% of 20%% stays %% here.",
+        "#launch #pricing",
+    ]
+
+
+@pytest.mark.parametrize("name", ["merged.xlsx", "merged.ods"])
+def test_a_merged_cell_holds_for_each_of_its_rows(parse, name):
+    assert ["Region: Nordics" in text for text in parse({name: FILES[name]}).texts] == [True, True, False, False]
+
+
 def test_a_workbook_gives_its_rows_with_dates_and_formulas_and_names_its_hidden_sheet(parse):
     result = parse({"feedback.xlsx": FILES["feedback.xlsx"]})
 

@@ -134,3 +134,21 @@ def test_a_threads_opening_leaves_the_headings_of_its_replies(save, bring, docs,
 
     bring(day(SECRET, "Get well.", "I will stand in."))
     assert headings() == ["#ops", "#ops"]
+
+
+@pytest.mark.parametrize("key", ["HR-1", ""])
+def test_a_tickets_words_leave_its_comments(save, bring, teammate, withhold, key):
+    def export(status, *comments):
+        header = "Summary,Issue key,Status,Ward" + ",Comment" * len(comments)
+        return save("Jira.csv", f"{header}\n{SECRET},{key},{status},Cardiology,{','.join(comments)}")
+
+    def seen():
+        return [f"{m.heading} {m.text} {m.metadata}" for m in Memory.objects.visible_to(teammate)]
+
+    bring(export("Open", "Get well."))
+    withhold()
+    left = seen()
+    bring(export("Done", "Get well.", "I will stand in."))
+
+    assert len(left) == 1
+    assert not [words for words in left + seen() if "sick" in words or "Cardiology" in words]
