@@ -22,7 +22,7 @@ from memories.embeddings.mapped_graphs import save_graph, weights_file
 
 Tensors = Mapping[str, NDArray[np.float32]]
 # Raise it when `onnx_bert` builds something else, so that cached graphs are built again.
-_GRAPH_FORMAT = 2
+_GRAPH_FORMAT = 3
 _WEIGHTS = "model.safetensors"
 
 

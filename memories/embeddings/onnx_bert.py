@@ -46,9 +46,12 @@ class _Graph:
         gain, shift = (self.constant(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
         return self.node("SkipLayerNormalization", x, skip, gain, shift, domain=_FUSED, epsilon=_EPSILON)
 
-    def layer(self, x: str, name: str, heads: int) -> str:
-        projections = (self.linear(x, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
-        attended = self.node("MultiHeadAttention", *projections, domain=_FUSED, num_heads=heads)
+    def layer(self, x: str, name: str, heads: int, *, first_token_only: bool) -> str:
+        key, value = (self.linear(x, f"{name}.attention.self.{part}") for part in ("key", "value"))
+        if first_token_only:
+            x = self.node("Gather", x, self.constant(np.zeros(1, np.int64)), axis=1)
+        query = self.linear(x, f"{name}.attention.self.query")
+        attended = self.node("MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=heads)
         x = self.add_and_normalise(
             self.linear(attended, f"{name}.attention.output.dense"), x, f"{name}.attention.output"
         )
@@ -80,14 +83,16 @@ def build(weights: Weights, *, layers: int, heads: int) -> bytes:
         inputs.append("features")
         words = graph.node("Add", words, graph.lookup(FEATURES, "features"))
     x = graph.add_and_normalise(words, graph.lookup("embeddings.position_embeddings.weight", "positions"), "embeddings")
+    # A classifier reads only the first token, so its last layer need not work out the others.
+    classifies = "classifier.weight" in weights
     for number in range(layers):
-        x = graph.layer(x, f"encoder.layer.{number}", heads)
+        x = graph.layer(x, f"encoder.layer.{number}", heads, first_token_only=classifies and number == layers - 1)
     x = graph.head(x)
     proto = helper.make_graph(
         graph.nodes,
         "encoder",
         [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in inputs],
-        [helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, "tokens", None])],
+        [helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, 1 if classifies else "tokens", None])],
         graph.constants,
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
