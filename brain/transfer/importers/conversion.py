@@ -14,6 +14,7 @@ from brain.transfer.importers import converters, zips
 from brain.transfer.importers.charsets import open_text
 from brain.transfer.importers.converters import Converted
 from brain.transfer.importers.files import File
+from brain.transfer.importers.texts import tidy
 
 # The name of each suffix's module in `converters`.
 MARKUP_CONVERTERS = {
@@ -31,7 +32,7 @@ def _input(file: File, name: str) -> bytes:
     zips.check_unpacked(file.size)
     if name in MARKUP_CONVERTERS.values():
         with open_text(file) as text:
-            return text.read().encode()
+            return tidy(text.read()).encode()
     with file.open() as stream:
         data = stream.read()
     if data.startswith(_COMPOUND_FILE) and _ENCRYPTED_STREAM in data:

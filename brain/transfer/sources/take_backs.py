@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q
 from brain.transfer.importers.contents import Problem
 from brain.transfer.importers.options import Run
 from brain.transfer.sources.passages import Identified, fingerprint
-from memories.models import Memory, Scope
+from memories.models import Edge, EdgeType, Memory, Scope
 from memories.sources.models import Document, Passage
 from memories.text.words import words_of
 
@@ -41,6 +41,12 @@ class TakeBacks:
         self._rows = {p.row: memory for p, memory in originals.items() if p.row and p.document_id == document.id}
         self._missing = {p.fingerprint: p for p in passages if p.is_present and p.row not in self._rows}
         self._texts = {mark: memory for mark, p in self._missing.items() if (memory := originals[p])}
+        # One that left the file without a successor may come back, as when a branch is checked out again.
+        absent = [memory for p, memory in originals.items() if memory and not p.is_present and not p.row]
+        replaced = set(
+            Edge.objects.filter(target__in=absent, type=EdgeType.SUPERSEDES).values_list("target", flat=True)
+        )
+        self._absent = [memory for memory in absent if memory.id not in replaced]
         orphans = run.orphans.of_episode(document.episode).exclude(private_to=None).filter(superseded_at=None)
         self._texts |= {} if document.private_to_id else {fingerprint(each.text): each for each in orphans}
         self._stored = set[UUID]()
@@ -67,7 +73,8 @@ class TakeBacks:
             self._texts.pop(mark, None)
             if self._missing:
                 self._order.append(mark)
-            waits = bool(self._missing or self._texts or entry.row in self._rows) and mark not in self._stored
+            is_in_doubt = self._missing or self._texts or self._absent or entry.row in self._rows
+            waits = bool(is_in_doubt) and mark not in self._stored
             if draft.plain_heading is None:
                 self._may_quote = draft.scope == Scope.PRIVATE or not (is_withheld or waits)
             elif not self._may_quote:
@@ -123,6 +130,9 @@ class TakeBacks:
         words = {each.fingerprint: set(words_of(each.draft.text)) for each in self.waiting}
         for document_id in {each.document_id for each in self._missing.values()} if words else ():
             found |= dict.fromkeys(self._in_place(document_id, words))
+        for memory in self._absent:
+            old = set(words_of(memory.text))
+            found |= {mark: memory for mark, new in words.items() if _likeness(old, new) >= 0.5}
         for memory in self._texts.values():
             old = set(words_of(memory.text))
             scores = {mark: _likeness(old, new) for mark, new in words.items()}

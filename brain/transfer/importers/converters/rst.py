@@ -17,6 +17,9 @@ _SETTINGS = {
     "report_level": 5,
     "halt_level": 5,
     "docinfo_xform": False,
+    # A lone section would become a subtitle, which is no heading.
+    "doctitle_xform": False,
+    "initial_header_level": 1,
     "strip_comments": True,
     "syntax_highlight": "none",
     "smart_quotes": False,
@@ -62,4 +65,5 @@ def convert(data: bytes) -> Converted:
     for image in list(tree.findall(nodes.image)):
         image.parent.replace(image, nodes.inline())
     html = core.publish_from_doctree(tree, writer="html5", settings_overrides=_SETTINGS | {"stylesheet_path": []})
-    return to_markdown(html.decode())
+    # Without the page's title, which docutils makes up.
+    return Converted(to_markdown(html.decode()).markdown)

@@ -100,6 +100,9 @@ def _reader_of(file: File) -> Reader:
     # Hugo's pages open with front matter in JSON.
     if _JSON.match(head) and (suffix not in MARKDOWN_SUFFIXES or head.endswith(("}", "]"))):
         return _json_format(head, suffix)
+    # A chat whose start is cut off must not be shared as rows.
+    if suffix in json_lines.SUFFIXES and claude_code.is_transcript(head):
+        return claude_code.read
     if suffix not in MARKDOWN_SUFFIXES and tables.is_table(head):
         return tables.read
     if suffix not in _BY_SUFFIX:

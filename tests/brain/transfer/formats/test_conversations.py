@@ -171,3 +171,10 @@ def test_commits_have_their_author_date_and_hash_without_noise(parse, tmp_path):
     [commit] = result.passages
     assert (commit.text, commit.occurred_at) == ("Zoë Lin: Use SQS\n\nIt is cheaper.", day("2026-03-02"))
     assert (commit.metadata["commit"], result.notes[0][-2:]) == (git("rev-parse", "HEAD"), "3.")
+
+
+def test_a_transcript_whose_start_is_cut_off_is_not_shared(parse):
+    queued = {"type": "queue-operation", "sessionId": "s", "content": "Draft my resignation."}
+
+    with pytest.raises(InvalidError, match="Item 1 is not JSON"):
+        parse({"a.jsonl": f'cut off"}}\n{json.dumps(queued)}\n'})

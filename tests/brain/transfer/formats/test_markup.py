@@ -78,6 +78,13 @@ def test_restructuredtext_keeps_what_sphinx_adds(parse):
     assert result.documents[0].date == day("2026-03-02")
 
 
+def test_restructuredtexts_only_section_is_a_heading(parse):
+    text = "Prices\n======\n\nOld plans\n---------\n\nStarter cost \x1b[32m9\x1b[0m euros.\n"
+
+    assert parse({"a.rst": text}).headed == [("Prices > Old plans", "Starter cost 9 euros.")]
+    assert parse({"a.rst": "No title."}).headed == [("", "No title.")]
+
+
 def test_asciidoc(parse):
     result = parse({"a.adoc": ASCIIDOC})
 

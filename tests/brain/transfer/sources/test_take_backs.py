@@ -78,6 +78,19 @@ def test_other_edits_are_told_from_it(save, bring, owner, teammate, active, text
     assert active(teammate) == shared
 
 
+@pytest.mark.parametrize("is_file_gone", [True, False])
+def test_a_take_back_that_leaves_and_returns_reworded_is_private(save, bring, owner, teammate, active, is_file_gone):
+    path = save("a.md", markdown(LAUNCH, SECRET))
+    bring(path.parent)
+    revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
+    path.unlink() if is_file_gone else save("a.md", LAUNCH)
+    bring(path.parent)
+
+    bring(save("a.md", markdown(LAUNCH, "Kasimir is still on sick leave.", NOTES)).parent)
+
+    assert (active(teammate), len(active())) == ([NOTES, LAUNCH], 3)
+
+
 def test_its_place_is_known_after_moves_and_an_undo(save, bring, owner, teammate, active):
     bring(save("a.md", markdown(SECRET, NOTES, LAUNCH, OFFICE)))
     revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
