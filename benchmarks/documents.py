@@ -57,7 +57,9 @@ def _team_labels(documents: list[Document]) -> tuple[list[Label], dict[Triple, b
             label.must |= thing.must
             called[thing.key] = label.names[0]
         for statement in document.statements:
-            stated = triple(called[statement.claim.source], statement.claim.type, called[statement.claim.target])
+            stated = triple(
+                called[statement.relation.source], statement.relation.type, called[statement.relation.target]
+            )
             relations[stated] = relations.get(stated, False) or statement.must
     return labels, relations
 

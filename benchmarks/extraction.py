@@ -19,7 +19,7 @@ from uuid import UUID
 import click
 
 from benchmarks.harness import throwaway_brain
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from graph.extraction.local import LocalExtractor
 from graph.extraction.weights import SHIPPED, Weights
 from graph.extraction.windows import split_context
@@ -74,16 +74,16 @@ def _judge(
 ) -> list[str]:
     """Counts one memory, and describes its errors."""
     keys, wanted_keys = _match(example, entities), {span.key for span in example.spans if span.type != ROLE}
-    wanted_keys |= {end for claim in example.claims for end in (claim.source, claim.target)}
+    wanted_keys |= {end for relation in example.relations for end in (relation.source, relation.target)}
     right = {keys[entity.id] for entity in entities if entity.id in keys and types[keys[entity.id]] == entity.type}
     tally.add("entities", len(right), len(entities), len(wanted_keys))
     tally.add("empty", not wanted_keys and not entities, 0, not wanted_keys)
     found = {
         triple(keys.get(r.source.id, r.source.name), r.type, keys.get(r.target.id, r.target.name)): r for r in relations
     }
-    wanted = {triple(claim.source, claim.type, claim.target): claim for claim in example.claims}
+    wanted = {triple(relation.source, relation.type, relation.target): relation for relation in example.relations}
     tally.add("relations", len(found.keys() & wanted.keys()), len(found), len(wanted))
-    ended = [key for key, claim in wanted.items() if claim.phase == "ended"]
+    ended = [key for key, relation in wanted.items() if relation.phase == "ended"]
     tally.add("ended", sum(key in found and found[key].valid_to is not None for key in ended), 0, len(ended))
     tally.judged += [(relation.confidence or 1, key in wanted) for key, relation in found.items()]
     wrong = [f"+{entity.name}:{entity.type}" for entity in entities if keys.get(entity.id) not in right]
@@ -131,7 +131,7 @@ def _milliseconds(extractor: LocalExtractor, examples: list[Example]) -> list[fl
     times = []
     for example in examples:
         started = time.thread_time()
-        extractor.extract(Passage(example.text, START))
+        extractor.extract(PassageInContext(example.text, START))
         times.append(1000 * (time.thread_time() - started))
     return times
 

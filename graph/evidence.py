@@ -12,7 +12,7 @@ from accounts.visibility import Layer, lock_workspace
 from graph import ontology
 from graph.derivation.layers import derive
 from graph.derivation.name_stats import Delta
-from graph.extraction.findings import Findings, FoundMention, FoundVerdict, Passage
+from graph.extraction.findings import Findings, FoundMention, FoundVerdict, PassageInContext
 from graph.extraction.plain_notes import add_verdicts
 from graph.models import Extraction, Fact, Mention, Name, Statement, Verdict
 from graph.resolution import spelling
@@ -134,7 +134,7 @@ def _with_verdicts(memory: Memory, findings: Findings, product: str) -> Findings
     """Whoever read a note, its plain sentences have their say, unless its writer was unsure of it."""
     if memory.fix or memory.basis == Basis.SPECULATED or memory.authority == Authority.HEARSAY:
         return findings
-    return add_verdicts(findings, Passage(memory.text, memory.local_time, product=product))
+    return add_verdicts(findings, PassageInContext(memory.text, memory.local_time, product=product))
 
 
 def record(workspace_id: UUID, found: Mapping[Memory, Findings]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from graph import ontology
 from graph.known_names import known_things
-from training.labels import PRODUCT_KEY, Example, Span
+from training.labels import PRODUCT_KEY, Example, LabelledSpan
 
 SWAP = 0.25
 LOWER_CASE = 0.03
@@ -15,7 +15,7 @@ NO_FULL_STOP = 0.1
 SERVICE_AS_RIVAL = 0.15
 
 
-def _pool(span: Span, surface: str) -> tuple[str, bool, bool]:
+def _pool(span: LabelledSpan, surface: str) -> tuple[str, bool, bool]:
     """The pool of names that this one may be swapped with: same type and look. All coined words share one pool."""
     capital, single = surface[0].isupper(), " " not in surface
     if capital and single and span.type in {"Product", "Competitor", "Organization"}:
@@ -23,7 +23,7 @@ def _pool(span: Span, surface: str) -> tuple[str, bool, bool]:
     return span.type, capital and span.start > 0, surface.endswith("s") and not capital
 
 
-def _rewrite(example: Example, span: Span, surface: str) -> Example:
+def _rewrite(example: Example, span: LabelledSpan, surface: str) -> Example:
     shift = len(surface) - (span.end - span.start)
     spans = tuple(
         replace(
@@ -52,7 +52,7 @@ class Augmenter:
         self.pools = {key: sorted(names) for key, names in pools.items()}
 
     @staticmethod
-    def _is_plain_name(example: Example, span: Span) -> bool:
+    def _is_plain_name(example: Example, span: LabelledSpan) -> bool:
         holds_another = any(span.start <= o.start and o.end <= span.end for o in example.spans if o is not span)
         return span.type not in ontology.CLAUSES and not holds_another
 

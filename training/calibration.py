@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from graph import ontology
-from graph.extraction.reader import Prediction, Reader
+from graph.extraction.predictor import Prediction, Predictor
 from graph.extraction.weights import Weights
 from training.documents import certainty
 from training.labels import PRODUCT_KEY, Example
@@ -27,22 +27,30 @@ def _keys(example: Example, prediction: Prediction) -> Iterator[str]:
         yield key if score >= 0.5 else ""
 
 
-def _judged_claims(reader: Reader, example: Example) -> Iterator[tuple[list[float], float]]:
-    prediction = reader.read(example.text, example.product)
+def _judged_relations(predictor: Predictor, example: Example) -> Iterator[tuple[list[float], float]]:
+    prediction = predictor.predict(example.text, example.product)
     keys = list(_keys(example, prediction))
-    wanted = {triple(claim.source, claim.type, claim.target): claim.certainty for claim in example.claims}
-    for claim in prediction.claims:
-        source, target = keys[claim.source], keys[claim.target]
-        kind = ontology.fit(claim.type, prediction.spans[claim.source].label, prediction.spans[claim.target].label)
-        if kind and (example.product or 0 not in (claim.source, claim.target)) and not (source and source == target):
+    wanted = {
+        triple(relation.source, relation.type, relation.target): relation.certainty for relation in example.relations
+    }
+    for relation in prediction.relations:
+        source, target = keys[relation.source], keys[relation.target]
+        kind = ontology.fit(
+            relation.type, prediction.spans[relation.source].label, prediction.spans[relation.target].label
+        )
+        if (
+            kind
+            and (example.product or 0 not in (relation.source, relation.target))
+            and not (source and source == target)
+        ):
             # What the document states elsewhere is true, though this passage may only imply it.
             elsewhere = certainty(source, kind, must=False) * ((source, target) in example.unjudged)
-            yield prediction.signals(claim), wanted.get(triple(source, kind, target), elsewhere)
+            yield prediction.signals(relation), wanted.get(triple(source, kind, target), elsewhere)
 
 
 def calibrate(weights: Weights, models: Path, examples: list[Example]) -> None:
-    reader = Reader(weights, models)
-    rows = [row for example in examples for row in _judged_claims(reader, example)]
+    predictor = Predictor(weights, models)
+    rows = [row for example in examples for row in _judged_relations(predictor, example)]
     signals, right = np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
     coefficients = np.zeros(signals.shape[1])
     for _ in range(25):

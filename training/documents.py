@@ -13,9 +13,9 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from graph import ontology
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from graph.extraction.windows import Place, Window, windows
-from training.labels import PRODUCT_KEY, Claim, Example, LabelError, Span
+from training.labels import PRODUCT_KEY, Example, LabelError, LabelledRelation, LabelledSpan
 
 LABELS = Path(__file__).parent / "prose"
 IMPLIED_NEED = 0.4
@@ -36,7 +36,7 @@ class Thing:
 
 @dataclass(frozen=True)
 class Statement:
-    claim: Claim
+    relation: LabelledRelation
     must: bool
     # The line that states it.
     line: Place
@@ -70,7 +70,9 @@ def _document(source: dict[str, Any], labels: dict[str, Any], folder: Path) -> D
     things[0].names.append(source["product"])
     statements = [
         Statement(
-            Claim(things[first].key, kind, things[second].key, phase, certainty(things[first].key, kind, must=must)),
+            LabelledRelation(
+                things[first].key, kind, things[second].key, phase, certainty(things[first].key, kind, must=must)
+            ),
             bool(must),
             line,
         )
@@ -100,7 +102,7 @@ class _Projection:
         self.words = list(_WORD.finditer(_LINK.sub(lambda link: " " * len(link[0]), document.text)))
         self.matcher = SequenceMatcher(b=[word[0] for word in self.words], autojunk=False)
         self.patterns = [(thing, _pattern(name)) for thing in document.things for name in thing.names]
-        self.related = frozenset((each.claim.source, each.claim.target) for each in document.statements)
+        self.related = frozenset((each.relation.source, each.relation.target) for each in document.statements)
 
     def origins(self, window: Window) -> dict[int, int]:
         """For the start of each word of the body, where that word stands in the document."""
@@ -109,16 +111,16 @@ class _Projection:
         blocks = self.matcher.get_matching_blocks()
         return {words[a + n].start(): self.words[b + n].start() for a, b, size in blocks for n in range(size)}
 
-    def spans(self, window: Window, origins: dict[int, int]) -> list[Span]:
+    def spans(self, window: Window, origins: dict[int, int]) -> list[LabelledSpan]:
         found = [
-            Span(*match.span(), thing.types[0], thing.key)
+            LabelledSpan(*match.span(), thing.types[0], thing.key)
             for thing, pattern in self.patterns
             for match in pattern.finditer(window.text)
             if not thing.within
             or match.start() not in origins
             or any(start <= origins[match.start()] < end for start, end in thing.within)
         ]
-        kept: list[Span] = []
+        kept: list[LabelledSpan] = []
         for span in sorted(found, key=lambda span: span.start - span.end):
             alike = (other for other in kept if (other.type in ontology.CLAUSES) == (span.type in ontology.CLAUSES))
             if all(span.end <= other.start or other.end <= span.start for other in alike):
@@ -134,13 +136,13 @@ class _Projection:
         document, origins = self.document, self.origins(window)
         spans = self.spans(window, origins)
         keys = {PRODUCT_KEY, *(span.key for span in spans)}
-        claims = dict.fromkeys(
-            each.claim
+        relations = dict.fromkeys(
+            each.relation
             for each in document.statements
-            if {each.claim.source, each.claim.target} <= keys and self._is_stated(each.line, window, origins)
+            if {each.relation.source, each.relation.target} <= keys and self._is_stated(each.line, window, origins)
         )
         unjudged = frozenset(pair for pair in self.related if set(pair) <= keys)
-        return Example(document.team, window.text, tuple(spans), tuple(claims), document.product, unjudged)
+        return Example(document.team, window.text, tuple(spans), tuple(relations), document.product, unjudged)
 
 
 def examples_of(document: Document, tokenizer: Tokenizer) -> Iterator[Example]:
@@ -149,6 +151,8 @@ def examples_of(document: Document, tokenizer: Tokenizer) -> Iterator[Example]:
 
     projection, previous = _Projection(document), ("", "")
     for heading, text in markdown_passages(document.text, document.path.name):
-        passage = Passage(text, datetime.now(UTC), heading=heading, before=previous[1] * (previous[0] == heading))
+        passage = PassageInContext(
+            text, datetime.now(UTC), heading=heading, before=previous[1] * (previous[0] == heading)
+        )
         yield from map(projection.example, windows(tokenizer, passage))
         previous = heading, text

@@ -23,11 +23,11 @@ def findings_of(example: Example, written_at: datetime) -> Findings:
             fact, span.start, span.end, surface, span.type, 0.3 if span.key[-1] == "-" else 1
         )
         findings.mentions.append(by_key[span.key])
-    for claim in example.claims:
-        source, target = by_key[claim.source], by_key[claim.target]
+    for relation in example.relations:
+        source, target = by_key[relation.source], by_key[relation.target]
         later = max(source, target, key=lambda mention: mention.start)
-        dates = stated_interval(later.fact.text, later.end - later.fact.start, claim.phase, written_at)
+        dates = stated_interval(later.fact.text, later.end - later.fact.start, relation.phase, written_at)
         findings.statements.append(
-            FoundStatement(later.fact, source, claim.type, target, None, later.fact.text, role, *dates)
+            FoundStatement(later.fact, source, relation.type, target, None, later.fact.text, role, *dates)
         )
     return findings

@@ -13,7 +13,7 @@ ROLE = "Role"
 # The key of the team's own product, which a relation may name without a mention.
 PRODUCT_KEY = "we"
 _MARK = re.compile(r"\[|\|(?P<type>[A-Z][a-z]+)(?::(?P<key>[\w.+-]+))?\]|\]")
-_CLAIM = re.compile(r"(?P<sources>\S+) (?P<type>[a-z_]+) (?P<targets>\S+)(?: (?P<phase>began|ended))?")
+_RELATION = re.compile(r"(?P<sources>\S+) (?P<type>[a-z_]+) (?P<targets>\S+)(?: (?P<phase>began|ended))?")
 
 
 class LabelError(ValueError):
@@ -21,7 +21,7 @@ class LabelError(ValueError):
 
 
 @dataclass(frozen=True)
-class Span:
+class LabelledSpan:
     start: int
     end: int
     type: str
@@ -29,7 +29,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Claim:
+class LabelledRelation:
     source: str
     type: str
     target: str
@@ -42,17 +42,17 @@ class Claim:
 class Example:
     company: str
     text: str
-    spans: tuple[Span, ...]
-    claims: tuple[Claim, ...]
+    spans: tuple[LabelledSpan, ...]
+    relations: tuple[LabelledRelation, ...]
     # Empty where relations to an unnamed product were not labelled, so that their absence teaches nothing.
     product: str = ""
     # Pairs of keys that the document relates elsewhere. Finding them here too is neither right nor wrong.
     unjudged: frozenset[tuple[str, str]] = frozenset()
 
 
-def _read_spans(marked: str) -> tuple[str, list[Span]]:
+def _read_spans(marked: str) -> tuple[str, list[LabelledSpan]]:
     text, position = "", 0
-    spans: list[Span] = []
+    spans: list[LabelledSpan] = []
     opened: list[int] = []
     for mark in _MARK.finditer(marked):
         text += marked[position : mark.start()]
@@ -68,14 +68,14 @@ def _read_spans(marked: str) -> tuple[str, list[Span]]:
         else:
             start = opened.pop()
             text = text[:start] + text[start + 1 :]
-            spans = [Span(s.start - 1, s.end - 1, s.type, s.key) if s.start > start else s for s in spans]
-            spans.append(Span(start, len(text), mark["type"], mark["key"] or ""))
+            spans = [LabelledSpan(s.start - 1, s.end - 1, s.type, s.key) if s.start > start else s for s in spans]
+            spans.append(LabelledSpan(start, len(text), mark["type"], mark["key"] or ""))
     if opened:
         raise LabelError("a [ is never closed")
     return text + marked[position:], sorted(spans, key=lambda span: (span.start, -span.end))
 
 
-def _check_span(span: Span, text: str) -> None:
+def _check_span(span: LabelledSpan, text: str) -> None:
     surface = text[span.start : span.end]
     if span.type not in ontology.ENTITY_TYPES and span.type != ROLE:
         raise LabelError(f"{span.type} is not a type")
@@ -87,10 +87,10 @@ def _check_span(span: Span, text: str) -> None:
         raise LabelError(f"{surface!r} is too long")
 
 
-def _read_claims(line: str, types: dict[str, str]) -> list[Claim]:
-    claims = []
+def _read_relations(line: str, types: dict[str, str]) -> list[LabelledRelation]:
+    relations = []
     for part in filter(None, (part.strip() for part in line.split(";"))):
-        match = _CLAIM.fullmatch(re.sub(r", +", ",", part))
+        match = _RELATION.fullmatch(re.sub(r", +", ",", part))
         if not match:
             raise LabelError(f"cannot read the relation {part!r}")
         for source in match["sources"].split(","):
@@ -100,17 +100,17 @@ def _read_claims(line: str, types: dict[str, str]) -> list[Claim]:
                 kind = ontology.fit(match["type"], types[source], types[target])
                 if kind is None or source == target:
                     raise LabelError(f"{part!r}: the ontology has no {types[source]} {match['type']} {types[target]}")
-                claims.append(Claim(source, kind, target, match["phase"] or "holds"))
-    return claims
+                relations.append(LabelledRelation(source, kind, target, match["phase"] or "holds"))
+    return relations
 
 
 def read_example(block: str, company: str = "", product: str = "") -> Example:
-    marked, _, claims = block.partition("\n> ")
+    marked, _, relations = block.partition("\n> ")
     text, spans = _read_spans(marked)
     for span in spans:
         _check_span(span, text)
     types = {PRODUCT_KEY: "Product"} | {span.key: span.type for span in spans}
-    return Example(company, text, tuple(spans), tuple(_read_claims(claims.replace("\n> ", ";"), types)), product)
+    return Example(company, text, tuple(spans), tuple(_read_relations(relations.replace("\n> ", ";"), types)), product)
 
 
 def read_file(path: Path) -> tuple[list[Example], list[str]]:
@@ -136,7 +136,7 @@ def main(paths: list[Path]) -> int:
     print(*errors, sep="\n")
     print(f"{len(examples)} memories, {sum(not example.spans for example in examples)} empty, {len(errors)} errors")
     print(dict(Counter(span.type for example in examples for span in example.spans).most_common()))
-    print(dict(Counter(claim.type for example in examples for claim in example.claims).most_common()))
+    print(dict(Counter(relation.type for example in examples for relation in example.relations).most_common()))
     return bool(errors)
 
 

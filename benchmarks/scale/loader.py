@@ -20,7 +20,7 @@ from benchmarks.scale.bulk_copy import copying, execute, indexes_afterwards
 from benchmarks.scale.notes import AUTHORS, Note, notes
 from benchmarks.scale.vectors import Vectors
 from graph import evidence
-from graph.extraction.findings import Findings, Passage
+from graph.extraction.findings import Findings, PassageInContext
 from graph.extraction.rules import apply_rules
 from graph.models import Entity
 from memories import search_index
@@ -55,7 +55,7 @@ def _findings(note: Note, memory: Memory, rng: random.Random) -> Findings:
     found = findings_of(note.labelled, memory.occurred_at)
     for mention in found.mentions:
         mention.type_confidence = 0.7 if rng.random() < UNSURE_SHARE else 1
-    return apply_rules(found, Passage(memory.text, memory.occurred_at))
+    return apply_rules(found, PassageInContext(memory.text, memory.occurred_at))
 
 
 class _Loader:

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import accumulate, count
 
 from graph import ontology
-from training.labels import CORPUS, ROLE, Example, Span, read_file
+from training.labels import CORPUS, ROLE, Example, LabelledSpan, read_file
 
 # How many go through the real pipeline, on top of a store.
 WRITTEN = 300
@@ -84,12 +84,13 @@ def _edited(example: Example, start: int, end: int, words: str) -> Example:
     """The spans around the edit stretch, and those after it move."""
     shift = len(words) - (end - start)
     spans = (
-        Span(s.start + shift * (s.start >= end), s.end + shift * (s.end >= end), s.type, s.key) for s in example.spans
+        LabelledSpan(s.start + shift * (s.start >= end), s.end + shift * (s.end >= end), s.type, s.key)
+        for s in example.spans
     )
     return replace(example, text=example.text[:start] + words + example.text[end:], spans=tuple(spans))
 
 
-def _holds_another(span: Span, example: Example) -> bool:
+def _holds_another(span: LabelledSpan, example: Example) -> bool:
     return any(other != span and span.start <= other.start and other.end <= span.end for other in example.spans)
 
 
@@ -115,9 +116,11 @@ def _varied(example: Example, rng: random.Random) -> Example:
 
 def _joined(first: Example, second: Example) -> Example:
     shift = len(first.text) + 1
-    spans = (Span(s.start + shift, s.end + shift, s.type, f"{s.key}'") for s in second.spans)
-    claims = (replace(claim, source=f"{claim.source}'", target=f"{claim.target}'") for claim in second.claims)
-    return Example(first.company, f"{first.text} {second.text}", (*first.spans, *spans), (*first.claims, *claims))
+    spans = (LabelledSpan(s.start + shift, s.end + shift, s.type, f"{s.key}'") for s in second.spans)
+    relations = (
+        replace(relation, source=f"{relation.source}'", target=f"{relation.target}'") for relation in second.relations
+    )
+    return Example(first.company, f"{first.text} {second.text}", (*first.spans, *spans), (*first.relations, *relations))
 
 
 def _labelled(company: list[Example], rng: random.Random) -> Example:

@@ -16,7 +16,7 @@ from brain.ops.integrity import TOTALS
 from brain.ops.reembed_job import has_index, lacking
 from brain.runtime.startup import embedded_database, has_pending_migrations
 from graph.extraction.dispatch import local_extractor
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from graph.models import Extraction
 from memories import queue
 from memories.embeddings.choice import models_in_use
@@ -71,7 +71,7 @@ def _models() -> Iterator[Trouble]:
         assets.prepare()
         for model in models_in_use():
             model.read_query(_SAMPLE)
-        local_extractor().extract(Passage(_SAMPLE, timezone.now()))
+        local_extractor().extract(PassageInContext(_SAMPLE, timezone.now()))
     except BrainError as error:
         yield Trouble(str(error))
 

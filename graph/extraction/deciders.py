@@ -2,7 +2,7 @@
 
 import re
 
-from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, Passage
+from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
 
 _LABEL = r"(?i:deciders?|decision[- ]makers?|decided by|authors?)"
 _FIELD = re.compile(rf"^(?:- )?{_LABEL}: *(?P<names>.+)", re.MULTILINE)
@@ -14,7 +14,7 @@ _NAME = re.compile(rf"(?:^|[,;&] +| and | (?=@))(@[\w-]+|{_WORD}(?: {_WORD}){{0,
 _BRACKETS = re.compile(r"\([^)]*\)")
 
 
-def with_deciders(findings: Findings, passage: Passage, kind: str, record_name: str) -> Findings:
+def with_deciders(findings: Findings, passage: PassageInContext, kind: str, record_name: str) -> Findings:
     """`kind` and `record_name` are the type and the key of the record's own node."""
     for line in (_LINE if _HEADING.fullmatch(passage.heading) else _FIELD).finditer(passage.text):
         fact, offset = FoundFact(*line.span(), line[0].removeprefix("- ")), line.start("names")

@@ -1,4 +1,4 @@
-"""Turns the network's scores into spans and claims. The trainer uses the same code."""
+"""Turns the network's scores into spans and relations. The trainer uses the same code."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,14 +12,17 @@ from graph.extraction.tokens import WE
 ROLE = "Role"
 SPAN_LABELS = ("", *ontology.ENTITY_TYPES, ROLE)
 # The three kinds of need are one label, since the ends' types settle which it is.
-CLAIM_LABELS = ("", *(name for name in ontology.RELATION_TYPES if name == "depends_on" or name not in ontology.NEEDS))
+RELATION_LABELS = (
+    "",
+    *(name for name in ontology.RELATION_TYPES if name == "depends_on" or name not in ontology.NEEDS),
+)
 PHASES = ("holds", "began", "ended")
 _IS_CLAUSE = np.array([label in ontology.CLAUSES for label in SPAN_LABELS])
 _IS_NAME = np.array([bool(label) and label not in ontology.CLAUSES for label in SPAN_LABELS])
 
 
 @dataclass(frozen=True)
-class Span:
+class ScoredSpan:
     first: int
     last: int
     confidence: float
@@ -31,11 +34,11 @@ class Span:
         return SPAN_LABELS[int(self.labels.argmax())]
 
 
-PRODUCT_SPAN = Span(WE, WE, 1.0, np.array([label == "Product" for label in SPAN_LABELS], dtype=np.float32))
+PRODUCT_SPAN = ScoredSpan(WE, WE, 1.0, np.array([label == "Product" for label in SPAN_LABELS], dtype=np.float32))
 
 
 @dataclass(frozen=True)
-class Claim:
+class ScoredRelation:
     source: int
     type: str
     target: int
@@ -43,7 +46,7 @@ class Claim:
     phase: str
 
 
-def _layer(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[Span]:
+def _layer(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[ScoredSpan]:
     """Picks the likeliest spans. Near-equal ones pool their scores: doubt about an edge is no doubt about the thing."""
     likely = np.flatnonzero(scores.sum(axis=1) > 0.01)
     candidates, scores = candidates[likely], scores[likely]
@@ -62,23 +65,23 @@ def _layer(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: fl
         rivals = free & (shared > 0) & ~apart
         pooled = scores[rivals & (shared >= 0.4 * joined)].sum(axis=0)
         if pooled.sum() >= floor:
-            spans.append(Span(int(first), int(last), min(float(pooled.sum()), 1.0), pooled / pooled.sum()))
+            spans.append(ScoredSpan(int(first), int(last), min(float(pooled.sum()), 1.0), pooled / pooled.sum()))
             free &= ~rivals
     return spans
 
 
-def pick_spans(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[Span]:
+def pick_spans(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[ScoredSpan]:
     spans = _layer(candidates, scores * _IS_NAME, floor) + _layer(candidates, scores * _IS_CLAUSE, floor)
     return sorted(spans, key=lambda span: (span.first, -span.last))
 
 
-def pick_claims(
-    spans: list[Span], scores: NDArray[np.float32], phases: NDArray[np.float32], floor: float
-) -> Iterator[Claim]:
+def pick_relations(
+    spans: list[ScoredSpan], scores: NDArray[np.float32], phases: NDArray[np.float32], floor: float
+) -> Iterator[ScoredRelation]:
     """For each ordered pair of spans, its likeliest relation. The ontology is applied later, to the settled types."""
     best = scores[:, :, 1:].argmax(axis=2) + 1
     for source, target in np.argwhere(scores[:, :, 1:].max(axis=2) >= floor).tolist():
         if source != target and ROLE not in (spans[source].label, spans[target].label):
             label = best[source, target]
             phase = PHASES[int(phases[source, target].argmax())]
-            yield Claim(source, CLAIM_LABELS[label], target, float(scores[source, target, label]), phase)
+            yield ScoredRelation(source, RELATION_LABELS[label], target, float(scores[source, target, label]), phase)

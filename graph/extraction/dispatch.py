@@ -9,7 +9,7 @@ from django.conf import settings
 from accounts.models import Workspace
 from accounts.usage.limits import Payer
 from graph.extraction.decision_notes import with_its_decision
-from graph.extraction.findings import Extractor, Findings, Passage
+from graph.extraction.findings import Extractor, Findings, PassageInContext
 from graph.extraction.known import known_entities
 from graph.extraction.local import LocalExtractor
 from graph.extraction.product import mark_product
@@ -39,13 +39,15 @@ def _text_before(memory: Memory) -> str:
     return text if heading == memory.heading else ""
 
 
-def passage_of(memory: Memory) -> Passage:
+def passage_of(memory: Memory) -> PassageInContext:
     """The memory's text with the context that every reader gets."""
     product = Workspace.objects.values_list("product", flat=True).get(id=memory.workspace_id)
-    return Passage(memory.text, memory.local_time, product=product, heading=memory.heading, before=_text_before(memory))
+    return PassageInContext(
+        memory.text, memory.local_time, product=product, heading=memory.heading, before=_text_before(memory)
+    )
 
 
-def _checked(memory: Memory, passage: Passage, proposed: Findings) -> Findings:
+def _checked(memory: Memory, passage: PassageInContext, proposed: Findings) -> Findings:
     findings = apply_rules(mark_product(proposed, passage.product), passage)
     if not memory.record:
         return with_its_decision(findings, passage.text) if memory.kind == Kind.DECISION else findings

@@ -18,7 +18,7 @@ def is_believed(confidences: Iterable[float | None]) -> bool:
 
 
 @dataclass(frozen=True)
-class Passage:
+class PassageInContext:
     text: str
     occurred_at: datetime
     # The workspace's product, the title and headings that the text stands under, and the passage before it.
@@ -95,4 +95,4 @@ class Findings:
 
 
 class Extractor(Protocol):
-    def extract(self, passage: Passage) -> Findings: ...
+    def extract(self, passage: PassageInContext) -> Findings: ...

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from accounts.usage.limits import Payer
 from graph import ontology
-from graph.extraction.findings import LANGUAGE_MODEL, Findings, Passage
+from graph.extraction.findings import LANGUAGE_MODEL, Findings, PassageInContext
 from graph.readings.grounding import Grounding
 from graph.readings.guide import GUIDE
 from graph.readings.validation import review
@@ -19,7 +19,7 @@ INSTRUCTIONS = f"""\
 
 The user's message is JSON: "passages" of one document, each with its number, heading, date and text; the "product"; \
 the text "before" them, which is not to be read; and the entities that are "known".
-Answer with one JSON object, and leave out each passage that has no entity:
+Reply with one JSON object, and leave out each passage that has no entity:
 {{"readings": [{{"passage": 1, "entities": [{{"name": "Heron", "type": "Plan"}}, {{"name": "night mode", \
 "type": "Feature", "quote": "the dark theme"}}], "relations": [{{"source": "Heron", "type": "includes", \
 "target": "night mode"}}]}}]}}
@@ -45,7 +45,7 @@ class AnsweredReading(BaseModel):
     relations: list[AnsweredRelation] | None = None
 
 
-class Answer(BaseModel):
+class Reply(BaseModel):
     readings: list[AnsweredReading]
 
     def of(self, number: int) -> Reading:
@@ -56,7 +56,7 @@ class Answer(BaseModel):
         )
 
 
-def _question(passages: Sequence[Passage], known: Sequence[tuple[str, str]]) -> dict[str, object]:
+def _question(passages: Sequence[PassageInContext], known: Sequence[tuple[str, str]]) -> dict[str, object]:
     return {
         "product": passages[0].product,
         "known": [{"name": name, "type": kind} for name, kind in known],
@@ -69,10 +69,10 @@ def _question(passages: Sequence[Passage], known: Sequence[tuple[str, str]]) -> 
 
 
 def extract(
-    model: LanguageModel, payer: Payer, passages: Sequence[Passage], known: Sequence[tuple[str, str]]
+    model: LanguageModel, payer: Payer, passages: Sequence[PassageInContext], known: Sequence[tuple[str, str]]
 ) -> list[Findings]:
     """Reads passages of one document in one request. Raises `LanguageModelError` if that gives nothing to go on."""
-    answer = model.ask(instructions=INSTRUCTIONS, data=_question(passages, known), shape=Answer, payer=payer)
+    answer = model.ask(instructions=INSTRUCTIONS, data=_question(passages, known), shape=Reply, payer=payer)
     readings = [(answer.of(number), Grounding(passage)) for number, passage in enumerate(passages, 1)]
     named = list(chain.from_iterable(review(*each).sound.entities for each in readings))
     if not named and any(each.entities for each in answer.readings):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from graph import ontology
-from graph.extraction.decoding import ROLE, Claim
-from graph.extraction.findings import BELIEVED, Findings, FoundFact, FoundMention, FoundStatement, Passage
-from graph.extraction.reader import Prediction, Reader
+from graph.extraction.decoding import ROLE, ScoredRelation
+from graph.extraction.findings import BELIEVED, Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
+from graph.extraction.predictor import Prediction, Predictor
 from graph.extraction.validity import could_end_something, stated_interval
 from graph.extraction.weights import Weights
 from graph.extraction.windows import Window, split_context, windows
@@ -35,10 +35,10 @@ def _carry_subject(fact: FoundFact, subject: FoundMention) -> None:
         fact.text = subject.surface + ("'s" if pronoun["owning"] else "") + fact.text[pronoun.end() :]
 
 
-def _phase(claim: Claim, sentence: str) -> str:
-    if ontology.RELATION_TYPES[claim.type].event:
+def _phase(relation: ScoredRelation, sentence: str) -> str:
+    if ontology.RELATION_TYPES[relation.type].event:
         return "began"
-    return "holds" if claim.phase == "ended" and not could_end_something(sentence) else claim.phase
+    return "holds" if relation.phase == "ended" and not could_end_something(sentence) else relation.phase
 
 
 def _role(roles: list[FoundMention], person: FoundMention, employer: FoundMention) -> str:
@@ -54,7 +54,7 @@ def _role(roles: list[FoundMention], person: FoundMention, employer: FoundMentio
 class _WindowEvidence:
     """What one window's prediction says, placed in the passage."""
 
-    def __init__(self, passage: Passage, window: Window, prediction: Prediction) -> None:
+    def __init__(self, passage: PassageInContext, window: Window, prediction: Prediction) -> None:
         self.passage, self.window, self.prediction = passage, window, prediction
         self.facts = [FoundFact(*place, " ".join(passage.text[slice(*place)].split())) for place in window.sentences]
         # By the index of their spans.
@@ -95,31 +95,31 @@ class _WindowEvidence:
         lead_start, lead_end = split_context(self.window.text).span("lead")
         return index > 0 and lead_start <= self.prediction.places[index][0] < lead_end
 
-    def states(self, claim: Claim) -> bool:
-        """What the lead says by itself was read with the lead, and is no claim of the sentences that follow it."""
-        ends = claim.source, claim.target
+    def states(self, relation: ScoredRelation) -> bool:
+        """What the lead says by itself was read with the lead, and is no relation of the sentences that follow it."""
+        ends = relation.source, relation.target
         return any(end in self.in_body for end in ends) or not any(map(self._is_in_lead, ends))
 
-    def statement(self, claim: Claim, confidence: float) -> FoundStatement:
-        named = [self.in_body[index] for index in (claim.source, claim.target) if index in self.in_body]
+    def statement(self, relation: ScoredRelation, confidence: float) -> FoundStatement:
+        named = [self.in_body[index] for index in (relation.source, relation.target) if index in self.in_body]
         later = max(named, key=lambda mention: mention.start, default=None)
         fact = later.fact if later else self.facts[0]
-        source, target = self._end(claim.source, fact), self._end(claim.target, fact)
+        source, target = self._end(relation.source, fact), self._end(relation.target, fact)
         for earlier in (end for end in named if end.fact is not fact):
             _carry_subject(fact, earlier)
         sentence = self.passage.text[fact.start : fact.end]
-        phase, anchor = _phase(claim, sentence), later.end - fact.start if later else 0
+        phase, anchor = _phase(relation, sentence), later.end - fact.start if later else 0
         valid_from, valid_to = stated_interval(sentence, anchor, phase, self.passage.occurred_at)
         reason = _REASON.search(fact.text)
         roles = [mention for mention in self.in_body.values() if mention.type == ROLE and mention.confidence >= 0.4]
         return FoundStatement(
             fact,
             source,
-            claim.type,
+            relation.type,
             target,
             confidence=round(confidence, 2),
             reason=reason[0].rstrip(".") if reason else fact.text,
-            role=_role(roles, source, target) if claim.type == "works_at" else "",
+            role=_role(roles, source, target) if relation.type == "works_at" else "",
             valid_from=valid_from,
             valid_to=valid_to,
         )
@@ -142,13 +142,13 @@ def _discount_mentions(findings: Findings) -> None:
 class LocalExtractor:
     def __init__(self, models: Path, weights: Weights | None = None) -> None:
         weights = weights or Weights()
-        self.reader = Reader(weights, models)
+        self.predictor = Predictor(weights, models)
         self.coefficients = weights.coefficients()
 
-    def extract(self, passage: Passage) -> Findings:
+    def extract(self, passage: PassageInContext) -> Findings:
         findings = Findings(NAME)
-        for window in windows(self.reader.tokenizer, passage):
-            prediction = self.reader.read(window.text, passage.product)
+        for window in windows(self.predictor.tokenizer, passage):
+            prediction = self.predictor.predict(window.text, passage.product)
             evidence = _WindowEvidence(passage, window, prediction)
             believed = (each for each in self._believed(prediction, passage) if evidence.states(each[0]))
             findings.statements += [evidence.statement(*each) for each in believed]
@@ -157,11 +157,11 @@ class LocalExtractor:
             _discount_mentions(findings)
         return findings
 
-    def _believed(self, prediction: Prediction, passage: Passage) -> Iterator[tuple[Claim, float]]:
-        for claim in prediction.claims:
-            odds = sum(a * b for a, b in zip(self.coefficients, prediction.signals(claim), strict=True))
+    def _believed(self, prediction: Prediction, passage: PassageInContext) -> Iterator[tuple[ScoredRelation, float]]:
+        for relation in prediction.relations:
+            odds = sum(a * b for a, b in zip(self.coefficients, prediction.signals(relation), strict=True))
             confidence = 1 / (1 + math.exp(-odds))
             # What ends or replaces something changes other relations, so a hint will not do.
-            least = BELIEVED if claim.phase == "ended" or claim.type in ontology.WEIGHED else LEAST_HINT
-            if confidence >= least and (passage.product or 0 not in (claim.source, claim.target)):
-                yield claim, confidence
+            least = BELIEVED if relation.phase == "ended" or relation.type in ontology.WEIGHED else LEAST_HINT
+            if confidence >= least and (passage.product or 0 not in (relation.source, relation.target)):
+                yield relation, confidence

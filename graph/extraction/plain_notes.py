@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graph import ontology
-from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundVerdict, Passage
+from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundVerdict, PassageInContext
 from graph.models import VerdictKind
 from graph.resolution import spelling
 from memories.text.sentences import sentence_spans
@@ -154,7 +154,7 @@ def _definition(fact: FoundFact, match: re.Match[str], findings: Findings, produ
     yield FoundVerdict(VerdictKind.TYPE, subject, types=types)
 
 
-def _denial(fact: FoundFact, match: re.Match[str], passage: Passage) -> Iterator[FoundVerdict]:
+def _denial(fact: FoundFact, match: re.Match[str], passage: PassageInContext) -> Iterator[FoundVerdict]:
     source, target = (_reference(fact, match, end, passage.product) for end in ("source", "target"))
     if source and target:
         for table, ends in ((_VERBS, (source, target)), (_PASSIVE_VERBS, (target, source))):
@@ -164,7 +164,7 @@ def _denial(fact: FoundFact, match: re.Match[str], passage: Passage) -> Iterator
                     yield FoundVerdict(VerdictKind.DENY, *ends, value=kind, until=passage.occurred_at)
 
 
-def add_verdicts(findings: Findings, passage: Passage) -> Findings:
+def add_verdicts(findings: Findings, passage: PassageInContext) -> Findings:
     verdicts: list[FoundVerdict] = []
     for start, end in sentence_spans(passage.text):
         sentence = passage.text[start:end].replace("\n", " ")

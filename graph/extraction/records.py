@@ -6,7 +6,7 @@ from dataclasses import replace
 from graph import ontology
 from graph.extraction.deciders import with_deciders
 from graph.extraction.decision_notes import ties
-from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, Passage
+from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
 from graph.resolution.resolver import ATTESTED, RECORD_PREFIX
 from memories.records import RecordPart
 from memories.text.sentences import sentence_spans
@@ -79,7 +79,7 @@ def _tie_to_what_it_names(findings: Findings, choice: FoundMention, text: str) -
     return ties(choice, (mention for mention in named if mention.surface.casefold() not in tied))
 
 
-def apply_record(findings: Findings, passage: Passage, record: RecordPart) -> Findings:
+def apply_record(findings: Findings, passage: PassageInContext, record: RecordPart) -> Findings:
     if record.part == "status":
         return _succession(passage.text, record, findings) if record.successor else Findings(findings.extractor)
     only_weighs = record.part == "options" or (record.standing == "proposed" and record.part != "context")

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from graph import ontology
-from graph.extraction.findings import Findings, FoundMention, FoundStatement, Passage
-from graph.extraction.retiring import mark_retirements
+from graph.extraction.findings import Findings, FoundMention, FoundStatement, PassageInContext
+from graph.extraction.retirements import mark_retirements
 from graph.resolution import spelling
 from graph.resolution.resolver import could_shorten
 
@@ -49,7 +49,7 @@ def _spells_out(statement: FoundStatement) -> bool:
     )
 
 
-def apply_rules(findings: Findings, passage: Passage) -> Findings:
+def apply_rules(findings: Findings, passage: PassageInContext) -> Findings:
     mentions = [mention for mention in findings.mentions if _is_sound(mention)]
     present = set(mentions)
     statements = [

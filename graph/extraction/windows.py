@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from memories.text.sentences import sentence_spans
 
 # In tokens. A window ends with a sentence, unless the sentence alone is longer than this.
@@ -76,7 +76,7 @@ def _runs(tokenizer: Tokenizer, text: str) -> Iterator[list[Place]]:
         yield run
 
 
-def windows(tokenizer: Tokenizer, passage: Passage) -> Iterator[Window]:
+def windows(tokenizer: Tokenizer, passage: PassageInContext) -> Iterator[Window]:
     text, heading = _without_noise(passage.text), _heading(passage.heading)
     for number, run in enumerate(_runs(tokenizer, text)):
         start, end = run[0][0], run[-1][1]

@@ -1,8 +1,8 @@
 """The evidence of a given reading. The rules that catch an extractor's usual mistakes do not apply to it."""
 
-from graph.extraction.findings import AGENT, Findings, Passage
+from graph.extraction.findings import AGENT, Findings, PassageInContext
 from graph.extraction.product import mark_product
-from graph.extraction.retiring import mark_retirements
+from graph.extraction.retirements import mark_retirements
 from graph.readings.grounding import Grounding
 from graph.resolution.resolver import RECORD_PREFIX
 from memories.models import BELIEVED_STATUSES, Memory
@@ -10,7 +10,7 @@ from memories.readings import storage
 from memories.readings.models import GivenReading
 
 
-def findings_of(given: GivenReading, passage: Passage) -> Findings:
+def findings_of(given: GivenReading, passage: PassageInContext) -> Findings:
     findings = Grounding(passage).findings(given.reading, f"{AGENT}{given.reader}", trusts_quotes=True)
     mark_retirements(mark_product(findings, passage.product), passage)
     return findings

@@ -12,7 +12,7 @@ from itertools import accumulate, islice, product
 from dateutil.parser import isoparse
 
 from graph import ontology
-from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, Passage
+from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
 from graph.resolution import spelling
 from memories.readings.content import ReadEntity, Reading, ReadRelation
 from memories.text.sentences import sentence_spans
@@ -84,7 +84,7 @@ def parse_day(written: str | None) -> datetime | None:
 class Grounding:
     """Where one passage names things."""
 
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: PassageInContext) -> None:
         self.passage, self.text, self.heading = passage, Text(passage.text), Text(passage.heading)
         self._facts: dict[Span, FoundFact] = {}
 

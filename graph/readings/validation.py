@@ -10,7 +10,7 @@ from itertools import product
 from accounts.common.validation import require_storable
 from accounts.errors import InvalidError
 from graph import ontology
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from graph.readings.grounding import Grounding, parse_day
 from graph.resolution import spelling
 from memories.models import Memory
@@ -157,7 +157,7 @@ def review(reading: Reading, grounding: Grounding, elsewhere: Iterable[ReadEntit
 
 
 def grounding_of(memory: Memory, product: str) -> Grounding:
-    return Grounding(Passage(memory.text, memory.occurred_at, product=product, heading=memory.heading))
+    return Grounding(PassageInContext(memory.text, memory.occurred_at, product=product, heading=memory.heading))
 
 
 def checked(reading: Reading, memory: Memory, *, product: str, may_refer: bool) -> Reading:

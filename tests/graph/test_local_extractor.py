@@ -5,7 +5,7 @@ import pytest
 from accounts.models import Workspace
 from graph import ontology
 from graph.extraction.dispatch import local_extractor
-from graph.extraction.findings import Passage
+from graph.extraction.findings import PassageInContext
 from graph.models import Fact
 from graph.queries.lookup import find_entities, find_relations
 from tests.support.labelled import claims, names, spans
@@ -69,7 +69,7 @@ def test_every_span_of_a_long_and_odd_text_points_at_its_words():
     odd = "İ 🎉 [SEP] ﬁ https://example.com/Redis\r\n\r\n" + "x-" * 400 + "\n\n"
     text = (odd + "The route planner is written in Elixir.\n\n") * 3
 
-    mentions = local_extractor().extract(Passage(text, day("2026-01-01"))).mentions
+    mentions = local_extractor().extract(PassageInContext(text, day("2026-01-01"))).mentions
 
     assert [text[m.start : m.end] for m in mentions if m.surface in {"Elixir", "Redis"}] == ["Elixir"] * 3
     assert all(m.fact.start <= m.start < m.end <= m.fact.end for m in mentions)
@@ -119,7 +119,9 @@ class TestInAWorkspaceWithAProduct:
 
     def test_what_the_sentence_before_states_is_not_claimed_of_the_next(self):
         before = "The route planner is written in Elixir."
-        passage = Passage("This was settled long ago.", day("2026-01-31"), heading="Architecture", before=before)
+        passage = PassageInContext(
+            "This was settled long ago.", day("2026-01-31"), heading="Architecture", before=before
+        )
 
         assert local_extractor().extract(passage).statements == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from graph.extraction.findings import Findings, Passage
+from graph.extraction.findings import Findings, PassageInContext
 from graph.extraction.plain_notes import add_verdicts
 from graph.fixes.services import make_fix
 from graph.models import Statement
@@ -15,7 +15,7 @@ USES = "The [API|Component:a] runs on [Redis|Technology:r]. > a built_with r"
 
 
 def verdicts_in(text):
-    found = add_verdicts(Findings("none"), Passage(text, day("2026-01-01"), product="Ledgerly")).verdicts
+    found = add_verdicts(Findings("none"), PassageInContext(text, day("2026-01-01"), product="Ledgerly")).verdicts
     return [
         (v.subject.surface, v.value, v.other.surface) if v.value else (v.subject.surface, v.types[0])
         for v in found

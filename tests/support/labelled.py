@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from accounts.actor import Actor
-from graph.extraction.findings import Findings, Passage
+from graph.extraction.findings import Findings, PassageInContext
 from graph.queries import lookup
 from training.findings import findings_of
 from training.labels import read_example
@@ -20,7 +20,7 @@ class LabelledExtractor:
         self.examples[example.text] = example
         return example.text
 
-    def extract(self, passage: Passage) -> Findings:
+    def extract(self, passage: PassageInContext) -> Findings:
         return findings_of(self.examples[passage.text], passage.occurred_at)
 
 

@@ -31,7 +31,7 @@ def test_a_wrong_label_is_refused(block):
 
 def test_the_corpus_is_sound_and_covers_the_ontology():
     examples = split.for_training(split.corpus())
-    types = Counter(label.type for example in examples for label in (*example.spans, *example.claims))
+    types = Counter(label.type for example in examples for label in (*example.spans, *example.relations))
 
     assert min(types[name] for name in (*ontology.ENTITY_TYPES, *ontology.RELATION_TYPES)) >= 100
 

@@ -9,7 +9,7 @@ from safetensors.numpy import save
 
 from accounts.errors import UnavailableError
 from brain import assets
-from graph.extraction.reader import Reader
+from graph.extraction.predictor import Predictor
 from graph.extraction.weights import Weights
 from memories.embeddings.hub import E5_SMALL, open_session
 from memories.embeddings.mapped_graphs import weights_file
@@ -86,5 +86,5 @@ def test_cached_models_need_no_network(settings, monkeypatch):
 
     assets.prepare()
 
-    assert Reader(Weights(), settings.MODELS_DIR).read("Checkout is built with Stripe.").spans
+    assert Predictor(Weights(), settings.MODELS_DIR).predict("Checkout is built with Stripe.").spans
     assert asked == []

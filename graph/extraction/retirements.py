@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from graph import ontology
-from graph.extraction.findings import Findings, FoundMention, FoundStatement, Passage
+from graph.extraction.findings import Findings, FoundMention, FoundStatement, PassageInContext
 from graph.extraction.validity import stated_interval
 from graph.resolution import spelling
 from memories.text.cues import CAUSE, PURPOSE
@@ -71,19 +71,19 @@ def _is_done(sentence: str) -> bool:
     return not (_NOT_DONE.search(sentence) or sentence.rstrip("\"')").endswith("?"))
 
 
-def _around(mention: FoundMention, passage: Passage) -> tuple[str, str]:
+def _around(mention: FoundMention, passage: PassageInContext) -> tuple[str, str]:
     """The words of its sentence before it, and those after it up to any aside."""
     before, rest = passage.text[mention.fact.start : mention.start], passage.text[mention.end : mention.fact.end]
     return before, _ASIDE.sub("", rest) + "?" * rest.endswith("?")
 
 
-def _ended_at(mention: FoundMention, passage: Passage) -> datetime | None:
+def _ended_at(mention: FoundMention, passage: PassageInContext) -> datetime | None:
     before, after = _around(mention, passage)
     anchor = len(before + mention.surface)
     return stated_interval(before + mention.surface + after, anchor, "ended", passage.occurred_at)[1]
 
 
-def _is_retired(mention: FoundMention, passage: Passage, successor: FoundMention | None) -> bool:
+def _is_retired(mention: FoundMention, passage: PassageInContext, successor: FoundMention | None) -> bool:
     before, after = _around(mention, passage)
     if successor:
         after = re.sub(rf"^ (?:for|in favou?r of) {_THE}{re.escape(successor.surface)}", "", after)
@@ -97,7 +97,7 @@ def _is_retired(mention: FoundMention, passage: Passage, successor: FoundMention
     return bool(said) and _is_done(sentence) and not _ONLY_SOMEWHERE.search(sentence)
 
 
-def _may_be_for_another(replacement: FoundStatement, findings: Findings, passage: Passage) -> bool:
+def _may_be_for_another(replacement: FoundStatement, findings: Findings, passage: PassageInContext) -> bool:
     """Whether the memory names a third thing for which alone the replacement may have been made."""
     old, fact = replacement.target, replacement.fact
     parties = {spelling.key(name) for name in (old.surface, replacement.source.surface, passage.product)}
@@ -110,7 +110,7 @@ def _may_be_for_another(replacement: FoundStatement, findings: Findings, passage
     )
 
 
-def _replaced_needs(replacement: FoundStatement, findings: Findings, passage: Passage) -> list[FoundStatement]:
+def _replaced_needs(replacement: FoundStatement, findings: Findings, passage: PassageInContext) -> list[FoundStatement]:
     """To replace Redis with Valkey "in the cart" also says that the cart no longer needs Redis."""
     old, needs = replacement.target, [s for s in findings.statements if s.type in ontology.NEEDS]
     sentence = _without_dates(old.surface.join(_around(old, passage)), passage.occurred_at)
@@ -124,7 +124,7 @@ def _replaced_needs(replacement: FoundStatement, findings: Findings, passage: Pa
     ]
 
 
-def _mark_departure(person: FoundMention, findings: Findings, passage: Passage) -> None:
+def _mark_departure(person: FoundMention, findings: Findings, passage: PassageInContext) -> None:
     """The words "Tess quit and now works at Oakfield" end whichever job she had, and not the one that it names."""
     before, after = _around(person, passage)
     rest = _without_dates(after, passage.occurred_at)
@@ -141,7 +141,7 @@ def _mark_departure(person: FoundMention, findings: Findings, passage: Passage) 
         job.valid_to = None
 
 
-def mark_retirements(findings: Findings, passage: Passage) -> None:
+def mark_retirements(findings: Findings, passage: PassageInContext) -> None:
     replacements = [s for s in findings.statements if s.type == "supersedes" and s.target.type in _RETIRABLE]
     successors = {s.target: s.source for s in replacements if not _may_be_for_another(s, findings, passage)}
     for replacement in replacements:
