@@ -8,7 +8,9 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVector
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models import Count, Exists, Expression, F, OuterRef, Q, Value
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan, LessThanOrEqual
 from django.utils import timezone
 
 from accounts.models import Workspace
@@ -246,15 +248,19 @@ class Entity(Scoped):
 class RelationQuerySet(OverlaidQuerySet["Relation"]):
     same_thing = ("source_id", "target_id")
 
-    def begun_by(self, moment: datetime) -> Self:
-        return self.filter(Q(since=None) | Q(since__lte=moment))
+    # An unknown time passes both tests. Written with OR, they would tempt the planner to read a whole index by date.
+    def begun_by(self, moment: datetime | Expression) -> Self:
+        return self.filter(Coalesce(LessThanOrEqual(F("since"), moment), Value(True)))
+
+    def lasting_past(self, moment: datetime | Expression) -> Self:
+        return self.filter(Coalesce(GreaterThan(F("valid_to"), moment), Value(True)))
 
     def ended_by(self, moment: datetime | None = None) -> Self:
         return self.filter(valid_to__lte=moment or timezone.now())
 
     def holding(self, as_of: datetime | None = None) -> Self:
         moment = as_of or timezone.now()
-        return self.begun_by(moment).filter(Q(valid_to=None) | Q(valid_to__gt=moment))
+        return self.begun_by(moment).lasting_past(moment)
 
     def begun_between(self, since: datetime, until: datetime) -> Self:
         return self.filter(since__gt=since, since__lte=until).order_by("-since", "id")

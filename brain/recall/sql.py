@@ -139,12 +139,7 @@ FROM relations WHERE valid_to <= %(now)s AND row = ANY(ARRAY(
 )) ORDER BY valid_to DESC, id
 """
 
-# Written with OR, the times would tempt the planner to read the whole index of relations by date.
-HELD = """
-SELECT * FROM relations r
-WHERE coalesce(since <= %(begun_by)s, true) AND coalesce(valid_to > %(lasting_past)s, true)
-  AND (NOT %(is_filtered)s OR EXISTS (SELECT FROM filtered WHERE id = ANY(r.memories)))
-"""
+HELD = "SELECT * FROM in_time r WHERE NOT %(is_filtered)s OR EXISTS (SELECT FROM filtered WHERE id = ANY(r.memories))"
 
 RELATIONS_OF = """
 SELECT * FROM relations WHERE row = ANY(ARRAY(

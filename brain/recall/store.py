@@ -93,6 +93,7 @@ class Held(NamedTuple):
 def tables(shared: bool, selection: Selection) -> dict[str, Any]:
     """Those named `layer_…` hold one layer's own rows. The others hold all that its reader sees."""
     layer, memories = any_layer(shared=shared), Memory.objects.order_by()
+    relations = Relation.objects.seen_from(layer).order_by()
     return {
         "eligible": selection.of(memories.seen_from(layer)),
         "filtered": memories.seen_from(layer).filter(selection.filters).values("id"),
@@ -101,13 +102,20 @@ def tables(shared: bool, selection: Selection) -> dict[str, Any]:
         "keyed": sql.KEYED,
         "edges": Edge.objects.seen_from(layer),
         "mentions": Mention.objects.seen_from(layer),
-        "relations": Relation.objects.seen_from(layer).order_by(),
+        "relations": relations,
     }
 
 
 @lru_cache(maxsize=1024)
 def _query(statement: str, shared: bool, selection: Selection, **more: str) -> Query:
     return Query.over(statement, **tables(shared, selection), **more)
+
+
+@lru_cache(maxsize=256)
+def _relations_query(statement: str, shared: bool, selection: Selection) -> Query:
+    known = tables(shared, selection)
+    in_time = known["relations"].begun_by(Parameter("begun_by")).lasting_past(Parameter("lasting_past"))
+    return Query.over(statement, **known, in_time=in_time, held=sql.HELD)
 
 
 @lru_cache(maxsize=256)
@@ -216,7 +224,8 @@ class Store:
     def relations(self, statement: str, held: Held, **values: Any) -> list[Relation]:
         """The newest first. With filters, only those that a memory which passes them states."""
         values |= {**held._asdict(), "is_filtered": bool(self.selection.filters)}
-        return instances(Relation, self._run(self._query(statement, held=sql.HELD), **values))
+        query = _relations_query(statement, self.layer.user_id is None, self.selection.for_any_time)
+        return instances(Relation, self._run(query, **values))
 
 
 @contextmanager
