@@ -204,11 +204,13 @@ class DocumentSync:
             elif (memory.external_id, memory.private_to_id, memory.text) in written:
                 batch += BatchResult(known=1)
             elif each.found.fingerprint in withheld and memory.private_to_id == self.document.private_to_id:
+                self._hold_place(each)
                 batch += BatchResult(notes=[WITHHELD])
             elif each.found.fingerprint not in self._heirs or memory.private_to_id:
                 new.append(each)
             elif (old := self._heirs[each.found.fingerprint]) and old.private_to_id != self.run.actor.user.id:
                 self._keep(old, each.found.position)
+                self._hold_place(each)
                 batch += BatchResult(notes=[WITHHELD])
             else:
                 new.append(self._wanted(replace(each.found, draft=replace(each.found.draft, scope=Scope.PRIVATE))))
@@ -216,6 +218,13 @@ class DocumentSync:
         return batch + BatchResult(
             added=len(new), memory_ids=self._add(new), new_texts=[each.memory.text for each in new]
         )
+
+    def _hold_place(self, wanted: Wanted) -> None:
+        """Stores a passage without a memory, like a deleted one, so that it is known when it is moved or reworded."""
+        if not self.run.upload.is_preview:
+            with transaction.atomic():
+                (passage := self._new_passage(wanted)).save()
+                undo.passage_step(self.run.upload, passage, is_new=True).save()
 
     def _keep(self, original: Memory, position: int) -> None:
         """Leaves its passage in this document, so that the next import knows the new wording again."""

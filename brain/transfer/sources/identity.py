@@ -15,8 +15,6 @@ from memories.imports.models import Import, UndoStep
 from memories.sources.models import Document, Source, SourceKind
 
 UPLOADS = "Uploads"
-# With fewer unchanged files, two people's folders of one name may only share a template.
-_FILES_IN_COMMON = 3
 _PLAIN = (SourceKind.FOLDER, SourceKind.FILES)
 
 
@@ -45,14 +43,6 @@ def _holds(source: Source, listing: SourceListing) -> bool:
     return source.kind == SourceKind.FILES and source.folder == listing.folder
 
 
-def _has_moved(source: Source, listing: SourceListing, unchanged: int, total: int) -> bool:
-    """While the old folder is there, an edited copy may be another project from the same template."""
-    old, new = PurePosixPath(source.folder), PurePosixPath(listing.folder)
-    # The first part names the machine.
-    is_twin = old.parts[0] != new.parts[0] and old.name == new.name and unchanged >= _FILES_IN_COMMON
-    return 2 * unchanged >= total and (is_twin or source.folder in listing.vanished)
-
-
 def _same_files(layer: Layer, sources: Sequence[Source], listing: SourceListing) -> Source | None:
     """Recognises a known source in a new folder by its files. One that now lies within the folder is only relocated."""
     listed, paths = {file.path: file.digest for file in listing.files}, defaultdict(list)
@@ -69,10 +59,12 @@ def _same_files(layer: Layer, sources: Sequence[Source], listing: SourceListing)
             found = ((f"/{path}", now) for path, digests in files.items() if digests for now in paths[digests[0]])
             # For each folder, how many of the source's files lie there unchanged.
             homes = Counter(now.removesuffix(path) for path, now in found if now.endswith(path))
-            if source.folder in listing.vanished and homes and not homes[""]:
+            # While the old folder may be there, an edited copy may be another project from the same template.
+            is_gone = source.folder in listing.vanished
+            if is_gone and homes and not homes[""]:
                 [(home, unchanged)] = homes.most_common(1)
                 source.folder = listing.folder + home if 2 * unchanged >= len(files) else source.folder
-            elif homes[""] == len(files) or _has_moved(source, listing, homes[""], len(files)):
+            elif homes[""] >= (len(files) / 2 if is_gone else len(files)):
                 source.folder = listing.folder
                 return source
             elif all(digest in files.get(path, ()) for path, digest in listed.items()):

@@ -1,6 +1,5 @@
 """Ends the passages that a document no longer has. Their memories stay, as history."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -14,6 +13,7 @@ from memories.edges.storage import between
 from memories.imports.models import UndoStep
 from memories.models import BELIEVED_STATUSES, Edge, EdgeType, Memory, Status
 from memories.sources.models import Document, Passage
+from memories.text.words import words_of
 
 _AT_ONCE = 200
 # How many new passages, nearest first, may be a paragraph's new wording.
@@ -23,19 +23,15 @@ _NEARBY = 50
 Added = tuple[Passage, Memory]
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
-
-
 def _new_wordings(ended: Sequence[Memory], added: list[Added]) -> Iterator[tuple[Memory, Memory]]:
     """Pairs removed passages with their new wordings, to link them. A passage is retired with or without a pair."""
     rows = {passage.row: memory for passage, memory in added if passage.row}
-    texts = [(passage.position, _words(memory.text), memory) for passage, memory in added if not passage.row]
+    texts = [(passage.position, set(words_of(memory.text)), memory) for passage, memory in added if not passage.row]
     for old in ended:
         if old.passage and old.passage.row:
             yield from [(rows.pop(old.passage.row), old)] if old.passage.row in rows else []
         elif old.passage and texts:
-            before, position = _words(old.text), old.passage.position
+            before, position = set(words_of(old.text)), old.passage.position
             near = sorted(texts, key=lambda each: abs(each[0] - position))[:_NEARBY]
             likeness, best = max(
                 ((len(before & e[1]) / (len(before | e[1]) or 1), e) for e in near), key=lambda p: p[0]

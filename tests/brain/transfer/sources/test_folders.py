@@ -108,17 +108,16 @@ def test_a_moved_parent_takes_in_the_folders_that_were_imported_before(save, bri
     assert (len(active()), Source.objects.count()) == (3, 1)
 
 
-@pytest.mark.parametrize(("second", "sources"), [("bo:/drive/wiki", 1), ("bo:/drive/notes", 2), ("ada:/other/wiki", 2)])
-def test_an_edited_copy_on_another_machine_is_known_by_its_name_and_files(save, docs, owner, second, sources):
+def test_two_peoples_folders_from_one_template_stay_apart(save, docs, owner, active):
     for name in "abc":
-        save(f"{name}.md", f"File {name} is here.")
+        save(f"{name}.md", f"File {name} is from the template.")
 
-    for folder in ("ada:/home/wiki", second):
-        [found] = find_folders([save("prices.md", f"It was sent from {folder}.").parent])
-        listing = replace(found.listing(), folder=folder, marks=[])
+    for person in ("ada", "bo"):
+        [found] = find_folders([save("notes.md", f"These notes are by {person}.").parent])
+        listing = replace(found.listing(), folder=f"{person}:/home/wiki", marks=[])
         import_listing(actor=owner, listing=listing, files=found.files, options=Options())
 
-    assert (Source.objects.count(), Memory.objects.current().count()) == (sources, 4 * sources)
+    assert active()[-2:] == ["These notes are by ada.", "These notes are by bo."]
 
 
 def test_a_new_folder_is_not_taken_for_a_deleted_one(save, bring, docs, active):

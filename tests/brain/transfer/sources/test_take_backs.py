@@ -91,6 +91,23 @@ def test_a_take_back_that_leaves_and_returns_reworded_is_private(save, bring, ow
     assert (active(teammate), len(active())) == ([NOTES, LAUNCH], 3)
 
 
+def test_it_is_followed_through_other_files_and_other_importers(save, bring, docs, teammate, withhold):
+    bring(save("a.md", markdown(LAUNCH, SECRET)).parent)
+    withhold()
+
+    for first, second in [
+        ([LAUNCH], [OFFICE, SECRET]),
+        ([LAUNCH], [OFFICE, REWRITTEN]),
+        ([REWRITTEN, LAUNCH], [OFFICE]),
+        (["He will be back by autumn.", LAUNCH], [OFFICE]),
+    ]:
+        save("a.md", markdown(*first))
+        save("b.md", markdown(*second))
+        bring(docs, actor=teammate)
+
+        assert sorted(Memory.objects.filter(private_to=None).values_list("text", flat=True)) == [LAUNCH, OFFICE]
+
+
 def test_its_place_is_known_after_moves_and_an_undo(save, bring, owner, teammate, active):
     bring(save("a.md", markdown(SECRET, NOTES, LAUNCH, OFFICE)))
     revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
