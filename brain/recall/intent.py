@@ -3,7 +3,7 @@
 `training/intent` holds the examples that it learnt from.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +18,8 @@ from memories.text.words import tokens_of
 WEIGHTS_FILE = Path(__file__).with_name("intent.npz")
 # A label counts from this probability on.
 LIKELY = 0.3
+# A wrong kind of answer does more harm than none, so these need more.
+LIKELY_ANSWER, LIKELY_TIME = 0.5, 0.65
 # Further on, a query is a pasted task, which has the words of every topic.
 READ_CHARACTERS = 300
 
@@ -57,6 +59,9 @@ class Intent:
     scope: str = "none"
     # The probability of both the topic and the scope.
     sureness: float = 0
+    # The probability of each form of answer: "number" (a count, price or version), "time", "explanation" and "other".
+    forms: dict[str, float] = field(default_factory=dict)
+    asks_when: bool = False
 
 
 @cache
@@ -65,12 +70,12 @@ def _weights() -> dict[str, Any]:
         return dict(arrays)
 
 
-def _likely(head: str, inputs: Vector) -> dict[str, float]:
+def _likely(head: str, inputs: Vector, least: float = LIKELY) -> dict[str, float]:
     """Labels with their probabilities, the likeliest first."""
     weights, labels = _weights()[head], _weights()[f"{head}_labels"]
     scores = inputs @ weights[:-1] + weights[-1]
     chances = np.exp(scores - np.logaddexp.reduce(scores))
-    return {str(labels[n]): float(chances[n]) for n in np.argsort(-chances) if chances[n] >= LIKELY} or {"none": 0}
+    return {str(labels[n]): float(chances[n]) for n in np.argsort(-chances) if chances[n] >= least} or {"none": 0}
 
 
 @cache
@@ -89,8 +94,10 @@ def intent_of(query: str, vector: Vector) -> Intent:
     """`vector` is the default embedding model's."""
     tokens = phrases_of(query)
     inputs = np.r_[vector, [word in tokens for word in _weights()["vocabulary"].tolist()]]
-    topics, answers, scopes = (_likely(head, inputs) for head in ("topic", "answer", "scope"))
-    topic, scope = next(iter(topics)), next(iter(scopes))
+    topics, scopes, forms = _likely("topic", inputs), _likely("scope", inputs), _likely("form", inputs, least=0)
+    topic, scope, asks_when = next(iter(topics)), next(iter(scopes)), forms["time"] >= LIKELY_TIME
+    # "When did she join?" has the words of a question for a person.
+    answers = {} if asks_when else _likely("answer", inputs, LIKELY_ANSWER)
     relations = frozenset(kind for each in topics for kind in TOPICS[each])
     types = frozenset(kind for each in answers for kind in ANSWERS[each])
-    return Intent(topic, relations, types, scope, topics[topic] * scopes[scope])
+    return Intent(topic, relations, types, scope, topics[topic] * scopes[scope], forms, asks_when)

@@ -1,7 +1,6 @@
 """A cross-encoder, which reads a query and a text together and scores how well the text fits the query."""
 
 import logging
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -38,7 +37,8 @@ EXCERPT_CHARACTERS, HEADING_CHARACTERS = 240, 120
 # What a point of recall's score is worth beside the reranker's.
 RECALL_WEIGHT = 1.6
 # Of recall's best TIED_AMONG, passages within TIED_WITHIN points of the first are read, if there are FEWEST_TIED.
-TIED_AMONG, TIED_WITHIN, FEWEST_TIED = 6, 4, 4
+TIED_AMONG, TIED_WITHIN, FEWEST_TIED = 5, 4, 4
+# Also on two cores, where three texts then take the time of one and a half, and not of two.
 MAX_THREADS = 4
 
 Item = TypeVar("Item")
@@ -80,7 +80,7 @@ def reranker() -> Reranker:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The models run outside Python's lock. Load one before, or each thread would load its own."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
+    with ThreadPoolExecutor(MAX_THREADS) as threads:
         return list(threads.map(work, items))
 
 

@@ -144,7 +144,7 @@ def time_signals(question: Question, candidates: Sequence[Candidate]) -> Signals
     fits = [_column(stretch.fit(each.at, each.periods) for each in candidates) for stretch in time.stretches]
     return {
         "time": np.max([np.zeros(len(candidates)), *fits], axis=0),
-        "dated": _column(time.asks_when and bool(each.periods) for each in candidates),
+        "dated": _column(question.intent.asks_when and bool(each.periods) for each in candidates),
         "recent": time.present * (moments - moments.min()) / (np.ptp(moments) or 1),
     }
 

@@ -27,7 +27,6 @@ _FORMERLY = re.compile(
     r"\b(used to|use to|previous(ly)?|former(ly)?|originally|at first|in the past|ex(?=-))\b", re.IGNORECASE
 )
 _PAST_TENSE = re.compile(r"\b(did|was|were|had|happened|before|ever|history)\b|^\W*(who|what) \w+ed\b", re.IGNORECASE)
-_WHEN = re.compile(r"\W*(when|since when|how long|((in|on) )?(what|which) (year|month|week|day|date))\b", re.IGNORECASE)
 _RELATIVE = re.compile(r"\d{4}|['\u2019]\d\d|\b(last|this|next|ago|back|in|\w+day|to(night|morrow))\b", re.IGNORECASE)
 _BOUND = re.compile(
     r"\b(?:(?P<before>before|until|till|prior to)|(?P<after>after|since))\s+(?:the\s+)?$", re.IGNORECASE
@@ -61,7 +60,6 @@ class Timeframe:
     # `past`: the query may be about what no longer holds. `formerly`: it certainly is.
     past: bool
     formerly: bool
-    asks_when: bool
 
     @property
     def back_to(self) -> datetime | None:
@@ -122,4 +120,4 @@ def timeframe_of(query: str, *, now: datetime, latest: datetime | None) -> Timef
     words = words_of(" ".join([*cues, *(stretch.label for stretch in stretches)]))
     present = bool(cues) and not stretches and not formerly
     past = not present and (past_tense or formerly or any(each.until < now.timestamp() for each in stretches))
-    return Timeframe(stretches, frozenset(words), present, past, formerly, bool(_WHEN.match(query)))
+    return Timeframe(stretches, frozenset(words), present, past, formerly)

@@ -17,7 +17,7 @@ DOUBTFUL = 0.6
 
 # Each relation type, as it reads from its target's side.
 READS_BACK = {
-    "part_of": "has as a part",
+    "part_of": "contains",
     "depends_on": "is needed by",
     "built_with": "is used to build",
     "integrates_with": "is called by",

@@ -56,10 +56,10 @@ def _example(line: str, topic: str, fillers: dict[str, Any], chance: random.Rand
     return Example(text + chance.choice(ENDINGS), tuple(topics), (answer or "none",), (scope,))
 
 
-def examples(words: list[str]) -> Iterator[Example]:
+def examples(name: str, words: list[str]) -> Iterator[Example]:
     fillers, topic = yaml.safe_load((FOLDER / "fillers.yaml").read_text()), ""
     fillers["slots"]["word"] = ", ".join(words)
-    for line in (FOLDER / "examples.txt").read_text().splitlines():
+    for line in (FOLDER / name).read_text().splitlines():
         if line.startswith("["):
             topic = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -98,21 +98,26 @@ def main() -> None:
 
     tokenizer = embedder().tokenizer
     any_words = [word for n in range(2_500, 15_000) if (word := tokenizer.id_to_token(n) or "").isalpha()]
-    found, own = list(dict.fromkeys(examples(any_words))), set(_own_words(("",)))
-    phrases = [phrases_of(each.text) for each in found]
-    counts = Counter(phrase for each in phrases for phrase in each if own.issuperset(phrase.split()))
+    found, own = list(dict.fromkeys(examples("examples.txt", any_words))), set(_own_words(("",)))
+    counts = Counter(phrase for each in found for phrase in phrases_of(each.text) if own.issuperset(phrase.split()))
     vocabulary = sorted(phrase for phrase, count in counts.items() if count >= FEWEST_USES)
-    vectors = np.array([embedder().read_query(each.text).vector for each in found])
-    has = np.array([[phrase in each for phrase in vocabulary] for each in phrases])
+    forms = list(dict.fromkeys(examples("forms.txt", any_words)))
+    texts = [each.text for each in (*found, *forms)]
+    vectors = np.array([embedder().read_query(text).vector for text in texts])
+    has = np.array([[phrase in each for phrase in vocabulary] for each in map(phrases_of, texts)])
     inputs = np.c_[vectors, has & (np.random.default_rng(1).random(has.shape) > DROPOUT)].astype(np.float32)
-    spread = np.r_[vectors.std(axis=0), np.full(len(vocabulary), 1 / WORD_SCALE)].astype(np.float32)
+    spread = np.r_[vectors[: len(found)].std(axis=0), np.full(len(vocabulary), 1 / WORD_SCALE)].astype(np.float32)
     arrays: dict[str, Any] = {"vocabulary": np.array(vocabulary), "set_words": np.array(_own_words(tuple(SCOPES)))}
-    for head in ("topic", "answer", "scope"):
-        labels = np.unique([label for each in found for label in getattr(each, head)])
-        wanted = np.array([np.isin(labels, getattr(each, head)) for each in found], np.float32)
-        arrays |= {head: _fitted(inputs, spread, wanted / wanted.sum(axis=1, keepdims=True)), f"{head}_labels": labels}
+    heads = {
+        head: (inputs[: len(found)], [getattr(each, head) for each in found]) for head in ("topic", "answer", "scope")
+    }
+    heads["form"] = inputs[len(found) :], [each.topic[:1] for each in forms]
+    for head, (rows, given) in heads.items():
+        labels = np.unique([label for each in given for label in each])
+        wanted = np.array([np.isin(labels, each) for each in given], np.float32)
+        arrays |= {head: _fitted(rows, spread, wanted / wanted.sum(axis=1, keepdims=True)), f"{head}_labels": labels}
     np.savez_compressed(WEIGHTS_FILE, **arrays)
-    print(f"Wrote {WEIGHTS_FILE} from {len(found):,} queries.")
+    print(f"Wrote {WEIGHTS_FILE} from {len(texts):,} queries.")
 
 
 if __name__ == "__main__":

@@ -3,44 +3,35 @@
 The weights come from a logistic regression on the questions of `benchmarks/answers`, rounded.
 """
 
-import re
 from collections.abc import Sequence
 from statistics import mean, median
 
 import numpy as np
 
+from brain.recall.answers.amounts import amount_missing
 from brain.recall.answers.quotes import Excerpt, ScoredQuote
 from brain.recall.ranking import Ranking
 from brain.recall.signals import word_matches
+from graph.ontology import CLAUSES
 from memories.text.words import with_parts, words_of
 
 WEIGHTS = {
-    "odds": 0.14,
+    "odds": 0.13,
     "fit": 0.13,
-    "stands out": 0.2,
-    "least known word": 1.7,
-    "explains": 1.6,
+    "stands out": 0.28,
+    "least known word": 2.2,
+    "explains": 1.9,
     "echo": -2,
-    "amount missing": -2.1,
-    "name missing": -1,
+    "amount missing": -3.5,
+    "name missing": -1.4,
+    "names nothing": -1.1,
 }
-# From this sum on, Brain answers. It is the lowest that declines three in four of the unanswerable questions there.
-ENOUGH = -0.05
+# From this sum on, Brain answers. It declines four in five of the unanswerable questions there.
+ENOUGH = 0.3
 # In a small workspace all the other memories are unrelated, which says little for the best one.
 MOST_AHEAD = 6
-_AUXILIARY = r"(?:do|does|did|is|are|was|were|can|could|should|would|will|has|have|to|come)\b"
-# Such an answer is a clause or several, which the span finder underrates.
-_EXPLAINS = re.compile(rf"\W*(why\b|how {_AUXILIARY})", re.IGNORECASE)
-_ASKS_AMOUNT = re.compile(
-    rf"\bhow (?!{_AUXILIARY})\w|^\W*(when\b|(what|which)\b.*\b(price|cost|budget|rate|version|size|number)s?\b)",
-    re.IGNORECASE,
-)
-_AMOUNT = re.compile(
-    r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}(teen|ty)|hundred|thousand|dozen|half"
-    r"|once|twice|every|each|free|none|unlimited|daily|(second|minute|hour|night|\w*day|week|month|quarter|year|annual)"
-    r"(s|ly)?|january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber|noon|midnight)\b",
-    re.IGNORECASE,
-)
+# A longer answer is no amount, even if a number stands in it.
+AMOUNT_WORDS = 12
 
 
 def evidence(
@@ -59,11 +50,14 @@ def evidence(
         "fit": max(each.fit for each in quotes),
         "stands out": min(median(behind), MOST_AHEAD),
         "least known word": min(matches.max(axis=0), default=0),
-        "explains": bool(_EXPLAINS.match(question.query.text)),
+        # Such an answer is a clause or several, which the span finder underrates.
+        "explains": question.intent.forms.get("explanation", 0),
         # Words that only repeat the question answer nothing.
         "echo": mean([word in question.words for word in words_of(found)] or [1]),
-        "amount missing": bool(_ASKS_AMOUNT.search(question.query.text)) and not _AMOUNT.search(found),
+        "amount missing": amount_missing(question.intent, found if len(found.split()) <= AMOUNT_WORDS else ""),
         "name missing": any(term.source.is_name and in_document[n] < 1 for n, term in enumerate(question.terms)),
+        # A person, a vendor or a plan was asked for, and those have names.
+        "names nothing": bool(question.intent.answers - CLAUSES) and found.islower(),
     }
 
 

@@ -20,7 +20,7 @@ from brain.recall.reranker import break_ties
 from brain.recall.store import open_store
 
 # Of recall's best, so many are reranked, and so many of those are read for sentences.
-RERANKED, READ = 8, 3
+RERANKED, READ = 6, 3
 MAX_SENTENCES = 3
 # A sentence that is this many points behind the best adds nothing.
 BEHIND = 20

@@ -81,7 +81,9 @@ class EntitySet:
         if not (self.subject and member.relation):
             return ""
         is_source = member.relation.source_id == self.subject.id
-        return f"{self.subject.name} {member.relation.reads_as if is_source else READS_BACK[member.relation.type]} "
+        verb = READS_BACK[member.relation.type] if is_source else member.relation.reads_as
+        # As a label, it needs no verb that agrees with a name such as "audit logs".
+        return f"{verb.removeprefix('is ').removeprefix('was ').capitalize()} {self.subject.name}: "
 
     @property
     def text(self) -> str:
@@ -126,7 +128,8 @@ def _related(actor: Actor, finder: RelationFinder, subject: Entity) -> Found:
         found = []
         for each in with_ends(actor, finder.touching([subject.id], TOPICS[topic] - {"mitigates"})):
             is_source, kind = each.target_id == subject.id, ontology.RELATION_TYPES[each.type]
-            could_answer = not answers or answers & (kind.sources if is_source else kind.targets)
+            # "What is in the Business plan?" has the word for its subject's type, and does not ask for a plan.
+            could_answer = answers <= {subject.type} or answers & (kind.sources if is_source else kind.targets)
             if MEMBERS_ARE_SOURCES.get(topic, is_source) == is_source and could_answer:
                 found.append((each.source if is_source else each.target, each))
     is_narrowed = answers and topic in ("breaks", "dependents", "needs")

@@ -60,6 +60,14 @@ def test_what_nothing_answers_is_declined_with_the_nearest_apart(api, owner, que
     assert (reply["known"], reply["sentences"], len(reply["nearest"])) == (False, [], 3)
 
 
+def test_a_price_is_not_answered_by_a_sentence_without_one(write, owner):
+    write(owner, "We track monthly churn for the Starter plan.", "The Starter plan includes invoicing.")
+    questions = ("How much is the Starter plan?", "What do we charge for the Starter plan?")
+    assert [answer(actor=owner, question=each).known for each in questions] == [False, False]
+    write(owner, price := "The Starter plan costs 29 euros a month.")
+    assert [answer(actor=owner, question=each).sentences[0].text for each in questions] == [price, price]
+
+
 def test_the_tool_quotes_the_sentence_or_says_that_it_does_not_know(support, owner):
     assert f'[1] "{HOURS}" | {support.id}' in TOOLS["ask"].call(owner, {"question": "How quickly does support reply?"})
     assert "Nothing stored answers this." in TOOLS["ask"].call(owner, {"question": "Who won the cup?"})
@@ -90,9 +98,14 @@ def test_sets_come_whole_from_the_graph(graph, owner):
     assert {question: members(owner, question) for question in expected} == expected
 
 
+def test_a_set_reads_well_whether_a_name_is_singular_or_plural(graph, owner):
+    assert answer(actor=owner, question="Who asked for SSO?").text == "Asked for SSO: Globex."
+    assert answer(actor=owner, question="Which plan has audit logs?").text == "Includes audit logs: Business plan."
+
+
 def test_each_member_has_its_sentence_and_keeps_to_the_filters(graph, api, owner):
     reply = api(owner).post(URL, {"question": "What is in the Business plan?", "project": "sales"}).json()
-    assert reply["text"] == "Business plan includes SSO, audit logs and webhooks."
+    assert reply["text"] == "Included in Business plan: SSO, audit logs and webhooks."
     assert all(each["name"] in each["sentence"]["text"] for each in reply["entities"])
     assert len(reply["sentences"]) == 3
     assert not members(owner, "Who competes with us?", project="sales")

@@ -46,6 +46,12 @@ def test_an_everyday_word_is_not_taken_for_a_slip(notes, ask, owner):
     assert not [phrase for why in ask(owner, "break").values() for phrase in why if "spelled" in phrase]
 
 
+@pytest.mark.parametrize("compound", ["uptime", "login"])
+def test_a_compound_of_everyday_words_is_not_taken_for_a_slip(write, ask, owner, compound):
+    write(owner, "The Ultimate plan has its own logic.")
+    assert not [phrase for why in ask(owner, compound).values() for phrase in why if "spelled" in phrase]
+
+
 @pytest.mark.parametrize("query", ["?", "the", "%s {x} '; -- \\", "x " * 1999, "🎉", "in 0001-01-01 or 999 years ago"])
 def test_any_text_is_a_query_and_every_answer_says_why(notes, ask, owner, query):
     found = ask(owner, query)
