@@ -77,7 +77,7 @@ def _filled(grid: Grid) -> list[list[tuple[int, int]]]:
 
 def _as_shown(values: Grid, shown: ShownGrid) -> dict[tuple[int, int], str] | None:
     """Numbers in their formats, and a merged cell in each of its rows. None unless the two grids are the same sheet."""
-    ours, theirs, found = _filled(values), _filled(shown), {}
+    ours, theirs, found = _filled(values), _filled(shown), dict[tuple[int, int], str]()
     if list(map(len, ours)) != list(map(len, theirs)):
         return None
     for row, other in zip(ours, theirs, strict=True):
