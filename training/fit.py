@@ -38,7 +38,7 @@ class Recipe:
     def share(self, example: Example) -> float:
         if not example.product:
             return self.invented_notes
-        if example.claims or example.company.startswith("context-"):
+        if example.relations or example.company.startswith("context-"):
             return self.prose
         return self.prose * (self.without_relations if example.spans else self.without_entities)
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from graph.extraction import tokens
-from graph.extraction.decoding import CLAIM_LABELS, PHASES, SPAN_LABELS
+from graph.extraction.decoding import PHASES, RELATION_LABELS, SPAN_LABELS
 from memories.embeddings.hub import Checkpoint
 from memories.embeddings.onnx_bert import FEATURES
 
@@ -85,7 +85,7 @@ class Encoder(nn.Module):
         return {name: value.detach().numpy() for name, value in (tuned | {FEATURES: self._feature_table()}).items()}
 
 
-class SpanReader(nn.Module):
+class SpanVectors(nn.Module):
     """A span's vector, from its first and last tokens, their outer neighbours, its mean and its length."""
 
     def __init__(self, dimensions: int) -> None:
@@ -107,7 +107,7 @@ class SpanReader(nn.Module):
 class SpanHead(nn.Module):
     def __init__(self, dimensions: int) -> None:
         super().__init__()
-        self.reader = SpanReader(dimensions)
+        self.reader = SpanVectors(dimensions)
         self.score = nn.Sequential(nn.GELU(), nn.Linear(WIDTH, len(SPAN_LABELS)))
         # Nearly every span is nothing; starting from there saves the first epoch.
         self.score[1].bias.data[0] = 7.0
@@ -154,7 +154,7 @@ class PairHead(nn.Module):
 
     def __init__(self, dimensions: int) -> None:
         super().__init__()
-        self.reader = SpanReader(dimensions)
+        self.reader = SpanVectors(dimensions)
         self.typed = nn.Linear(len(SPAN_LABELS), WIDTH)
         self.ends = nn.Sequential(nn.LayerNorm(WIDTH), nn.Dropout(DROPOUT), nn.Linear(WIDTH, 4 * WIDTH))
         self.between = Between(dimensions)
@@ -167,7 +167,7 @@ class PairHead(nn.Module):
         self.mix = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.GELU())
         self.neighbours = nn.Linear(WIDTH, 3 * WIDTH + 2 * self.DETOUR)
         self.detour = nn.Linear(self.DETOUR, WIDTH)
-        self.score = nn.Sequential(nn.GELU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, len(CLAIM_LABELS) + len(PHASES)))
+        self.score = nn.Sequential(nn.GELU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, len(RELATION_LABELS) + len(PHASES)))
         nn.init.normal_(self.typed.weight, std=0.5)
 
     def _glance(self, pairs: Tensor, states: Tensor, spans: Tensor) -> Tensor:
@@ -190,7 +190,7 @@ class PairHead(nn.Module):
         # By way of a third span: the members of a list share their relations.
         detour = self.detour(torch.minimum(there[:, :, None], onward[None]).amax(1))
         scores = self.score(pairs + row.amax(1)[:, None] + column.amax(0)[None] + back.transpose(0, 1) + detour)
-        return scores[..., : len(CLAIM_LABELS)], scores[..., len(CLAIM_LABELS) :]
+        return scores[..., : len(RELATION_LABELS)], scores[..., len(RELATION_LABELS) :]
 
 
 class Network(nn.Module):

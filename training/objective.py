@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from graph import ontology
-from graph.extraction.decoding import CLAIM_LABELS, PHASES, PRODUCT_SPAN, SPAN_LABELS
+from graph.extraction.decoding import PHASES, PRODUCT_SPAN, RELATION_LABELS, SPAN_LABELS
 from graph.extraction.tokens import WE, Tokens
-from training.labels import PRODUCT_KEY, Example, Span
+from training.labels import PRODUCT_KEY, Example, LabelledSpan
 from training.network import Network
 
 IGNORED = -100
@@ -20,7 +20,7 @@ CLAUSE_SMOOTHING = 0.15
 PAIR_WEIGHT = 1.3
 
 
-def _locate(example: Example, tokens: Tokens) -> dict[Span, int]:
+def _locate(example: Example, tokens: Tokens) -> dict[LabelledSpan, int]:
     """Each labelled span's place among the candidates. One that cuts a word or is too long has none."""
     places = {
         (tokens.offsets[first][0], tokens.offsets[last][1]): index
@@ -29,7 +29,7 @@ def _locate(example: Example, tokens: Tokens) -> dict[Span, int]:
     return {span: places[span.start, span.end] for span in example.spans if (span.start, span.end) in places}
 
 
-def _span_targets(found: dict[Span, int], candidates: Tensor) -> Tensor:
+def _span_targets(found: dict[LabelledSpan, int], candidates: Tensor) -> Tensor:
     targets = torch.zeros(len(candidates), len(SPAN_LABELS))
     for span, place in found.items():
         if span.type in ontology.CLAUSES:
@@ -42,7 +42,7 @@ def _span_targets(found: dict[Span, int], candidates: Tensor) -> Tensor:
     return targets
 
 
-def _pair_loss(example: Example, spans: list[Span], claims: Tensor, phases: Tensor) -> Tensor:
+def _pair_loss(example: Example, spans: list[LabelledSpan], relations: Tensor, phases: Tensor) -> Tensor:
     """Labels relate things, not mentions, so only the likeliest pair of mentions is scored for each relation."""
     mentions = defaultdict(list)
     for index, span in enumerate(spans):
@@ -50,29 +50,29 @@ def _pair_loss(example: Example, spans: list[Span], claims: Tensor, phases: Tens
     wanted = torch.zeros(len(spans), len(spans), dtype=torch.long).fill_diagonal_(IGNORED)
     if not example.product:
         wanted[0] = wanted[:, 0] = IGNORED
-    for source, target in {*example.unjudged, *((claim.source, claim.target) for claim in example.claims)}:
+    for source, target in {*example.unjudged, *((relation.source, relation.target) for relation in example.relations)}:
         for pair in product(mentions[source], mentions[target]):
             wanted[pair] = IGNORED
     wanted_phases = torch.full_like(wanted, IGNORED)
     doubt = torch.zeros(wanted.shape)
-    likelihood = claims.detach().log_softmax(2).numpy()
-    for claim in example.claims:
-        pairs = list(product(mentions[claim.source], mentions[claim.target]))
-        if claim.type in ontology.SYMMETRIC:
+    likelihood = relations.detach().log_softmax(2).numpy()
+    for relation in example.relations:
+        pairs = list(product(mentions[relation.source], mentions[relation.target]))
+        if relation.type in ontology.SYMMETRIC:
             for first, second in pairs:
                 wanted[second, first] = IGNORED
         if pairs:
-            label = CLAIM_LABELS.index("depends_on" if claim.type in ontology.NEEDS else claim.type)
-            # A product that is named carries the claim itself, since a workspace may not know its product.
+            label = RELATION_LABELS.index("depends_on" if relation.type in ontology.NEEDS else relation.type)
+            # A product that is named carries the relation itself, since a workspace may not know its product.
             best = max(pairs, key=lambda pair: (0 not in pair, likelihood[pair][label]))
-            wanted[best], wanted_phases[best] = label, PHASES.index(claim.phase)
-            doubt[best] = 1 - claim.certainty
+            wanted[best], wanted_phases[best] = label, PHASES.index(relation.phase)
+            doubt[best] = 1 - relation.certainty
 
     def cost(guessed: Tensor, labels: Tensor) -> Tensor:
         return functional.cross_entropy(guessed.permute(0, 2, 1), labels, reduction="none")
 
-    of_claims = (1 - doubt) * cost(claims, wanted) + doubt * cost(claims, torch.zeros_like(wanted))
-    return PAIR_WEIGHT * (of_claims + cost(phases, wanted_phases)).sum()
+    of_relations = (1 - doubt) * cost(relations, wanted) + doubt * cost(relations, torch.zeros_like(wanted))
+    return PAIR_WEIGHT * (of_relations + cost(phases, wanted_phases)).sum()
 
 
 def loss(network: Network, example: Example, tokens: Tokens, states: Tensor, rng: random.Random) -> Tensor:
@@ -98,5 +98,5 @@ def loss(network: Network, example: Example, tokens: Tokens, states: Tensor, rng
         labels = functional.pad(scores[places, 1:].detach().softmax(1), (1, 0))
     ends = torch.cat([torch.tensor([[WE, WE]]), candidates[places]])
     labels = torch.cat([torch.from_numpy(PRODUCT_SPAN.labels)[None], labels.float()])
-    claims, phases = network.pairs(states, torch.from_numpy(tokens.marks), ends, labels)
-    return total + _pair_loss(example, [Span(0, 0, "Product", PRODUCT_KEY), *found], claims, phases)
+    relations, phases = network.pairs(states, torch.from_numpy(tokens.marks), ends, labels)
+    return total + _pair_loss(example, [LabelledSpan(0, 0, "Product", PRODUCT_KEY), *found], relations, phases)
