@@ -12,7 +12,7 @@ from typing import Any, Generic
 from uuid import UUID
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, F, Lookup, Model, QuerySet, TextField
 from psycopg.sql import quote
 
@@ -86,11 +86,13 @@ class Query:
 
     def run(self, layer: Layer, **values: Any) -> list[tuple[Any, ...]]:
         values |= {"workspace": layer.workspace_id, "user": layer.user_id}
-        with connection.cursor() as cursor, connection.wrap_database_errors:
+        # Each use of Django's `connection` would look this up again.
+        database = connections[DEFAULT_DB_ALIAS]
+        with database.cursor() as cursor, database.wrap_database_errors:
             if _is_behind_pooler():
-                connection.connection.prepare_threshold = None
+                database.connection.prepare_threshold = None
             # Django's own cursor writes the values into the text, and such a query cannot be prepared.
-            cursor.cursor = psycopg.RawCursor(connection.connection)
+            cursor.cursor = psycopg.RawCursor(database.connection)
             cursor.cursor.format = psycopg.pq.Format.BINARY
             cursor.execute(self.text, [values[name] for name in self.parameters])
             return list(cursor.cursor.fetchall())

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.faults import injection
-from benchmarks.faults.clients import Team
+from benchmarks.faults.clients import CROWD, WRITERS, Team
 from benchmarks.faults.installation import WORKSPACE, FaultInstallation, wait_for
 
 USERS = 4
@@ -21,8 +21,11 @@ DRAIN_SECONDS = 3600
 
 
 def _harm(stage: FaultInstallation, options: argparse.Namespace) -> Callable[[Team], injection.Recoveries]:
-    def crowd(_: Team) -> injection.Recoveries:
-        time.sleep(options.seconds or 600)
+    def crowd(team: Team) -> injection.Recoveries:
+        deadline = time.monotonic() + (options.seconds or math.inf)
+        while len(team.ledger.answers) < options.requests and time.monotonic() < deadline:
+            time.sleep(10)
+            print(f"{len(team.ledger.answers):,} requests", file=sys.stderr)
         yield from ()
 
     match options.trial:
@@ -43,8 +46,9 @@ def _run(stage: FaultInstallation, options: argparse.Namespace) -> dict[str, int
     stage.open()
     from benchmarks.faults import audit
 
-    team = Team(stage.address.url, [stage.token(WORKSPACE, f"user{n}") for n in range(USERS)], options.seed)
-    with team.working(members=32 if is_crowd else USERS, pause=options.pause, import_rows=500 if is_crowd else 20):
+    tokens = [stage.token(WORKSPACE, f"user{n}") for n in range(USERS)]
+    team = Team(stage.address.url, tokens, CROWD if is_crowd else WRITERS, options.seed)
+    with team.working(pause=options.pause):
         for number, (name, seconds) in enumerate(harm(team), 1):
             print(f"{number}. {name}: recovered in {seconds:.1f} s", file=sys.stderr)
             recoveries[name].append(seconds)
@@ -67,9 +71,8 @@ def _run(stage: FaultInstallation, options: argparse.Namespace) -> dict[str, int
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=["crowd", "kills", "hangs", "disk"])
-    parser.add_argument(
-        "--seconds", type=float, help="of the crowd (600), of each full disk (30), or of the kills at most"
-    )
+    parser.add_argument("--seconds", type=float, help="of each full disk (30), or of the crowd or the kills at most")
+    parser.add_argument("--requests", type=int, default=20_000, help="how many the crowd makes")
     parser.add_argument("--times", type=int, default=100, help="how many kills")
     parser.add_argument("--pause", type=float, default=1, help="a client's mean pause between requests, in seconds")
     parser.add_argument("--seed", type=int, default=1)

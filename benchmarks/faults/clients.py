@@ -26,6 +26,21 @@ HANDBOOK = "handbook"
 SECTIONS = 12
 
 
+@dataclass(frozen=True)
+class Load:
+    members: int
+    import_rows: int
+    # How often a member does each thing.
+    habits: dict[str, int]
+    # Seconds between two looks at an import or a dream, and so at least between two of them.
+    rest: float
+
+
+# With hooks, most requests are recalls. A fault does most harm to writes.
+CROWD = Load(32, 100, {"recall": 168, "ask": 4, "fix": 1, "correct": 6, "write": 18, "confide": 3}, rest=30)
+WRITERS = Load(4, 20, {"recall": 36, "ask": 3, "fix": 1, "correct": 20, "write": 30, "confide": 10}, rest=2)
+
+
 @dataclass
 class Ledger:
     """What Brain has acknowledged."""
@@ -108,9 +123,9 @@ class Client:
 class Team:
     """Members who write, recall, ask, correct and fix, while one imports, one edits a source and one dreams."""
 
-    def __init__(self, url: str, tokens: Sequence[str], seed: int) -> None:
+    def __init__(self, url: str, tokens: Sequence[str], load: Load, seed: int) -> None:
         self.ledger = Ledger()
-        self._url, self._tokens, self._seed = url, tokens, seed
+        self._url, self._tokens, self._load, self._seed = url, tokens, load, seed
         self._stop = threading.Event()
         files = sorted(CORPUS.glob("notes-*.txt"))[:COMPANIES]
         self._notes = [example.text.strip() for file in files for example in read_file(file)[0]]
@@ -118,21 +133,23 @@ class Team:
     def _member(self, client: Client, dice: random.Random, pause: float) -> None:
         own: list[str] = []
         while not self._stop.wait(dice.uniform(0, 2 * pause)):
-            note, roll = dice.choice(self._notes), dice.random()
-            if roll < 0.01:
-                client.fix_a_type(dice)
-            elif roll < 0.04:
-                client.call("POST", "answers/", json={"question": f"What about {' '.join(note.split()[:5])}?"})
-            elif roll < 0.4:
-                client.call("POST", "recall/", json={"query": " ".join(note.split()[:8])})
-            elif roll < 0.6 and own:
-                own.append(client.correct(own.pop(dice.randrange(len(own))), note))
-            else:
-                own.append(client.write(note, f"{dice.getrandbits(64):x}", "private" if roll > 0.9 else "shared"))
+            note = dice.choice(self._notes)
+            match habit := dice.choices(list(self._load.habits), list(self._load.habits.values()))[0]:
+                case "fix":
+                    client.fix_a_type(dice)
+                case "ask":
+                    client.call("POST", "answers/", json={"question": f"What about {' '.join(note.split()[:5])}?"})
+                case "recall":
+                    client.call("POST", "recall/", json={"query": " ".join(note.split()[:8])})
+                case "correct" if own:
+                    own.append(client.correct(own.pop(dice.randrange(len(own))), note))
+                case _:
+                    scope = "private" if habit == "confide" else "shared"
+                    own.append(client.write(note, f"{dice.getrandbits(64):x}", scope))
 
     def _follow(self, client: Client, upload: str) -> bool:
         """Waits for an import to end. False if the trial ends first."""
-        while not self._stop.wait(2):
+        while not self._stop.wait(self._load.rest):
             if client.call("GET", f"imports/{upload}/")["stage"] == "done":
                 return True
         return False
@@ -149,13 +166,14 @@ class Team:
             edition[dice.randrange(sections)] = dice.choice([note for note in plain if note not in edition])
 
     def _dreamer(self, client: Client) -> None:
-        while not self._stop.wait(2):
+        while not self._stop.wait(self._load.rest):
             if not any(dream["finished_at"] is None for dream in client.call("GET", "dreams/?limit=2")["results"]):
                 client.call("POST", "dreams/")
 
     @contextmanager
-    def working(self, *, members: int, pause: float, import_rows: int) -> Iterator[None]:
+    def working(self, *, pause: float) -> Iterator[None]:
         """When the block ends, each finishes what it has begun."""
+        members, import_rows = self._load.members, self._load.import_rows
 
         def client(number: int) -> Client:
             return Client(self._url, self._tokens[number % len(self._tokens)], self.ledger)

@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import JSONField, QuerySet
 from pgvector.django import HalfVectorField
 
+MANY = 20_000
 _inserting = QuerySet.bulk_create
 _DISPENSABLE = (
     "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = 'public' AND indexdef LIKE 'CREATE INDEX%'"
@@ -44,6 +45,9 @@ def _copy(rows: QuerySet[Any], objects: Iterable[Any], **options: Any) -> list[A
                 for number, field in special:
                     values[number] = field.get_db_prep_save(values[number], connection)
                 copy.write_row(values)
+        # Nothing else can see these rows before the commit, and the next query would be planned for an empty table.
+        if len(objects) >= MANY:
+            cursor.execute(f"ANALYZE {meta.db_table}")
     return objects
 
 

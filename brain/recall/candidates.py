@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from brain.recall.parsing import ParsedQuery
 from memories.embeddings.embedder import Vector, likeness
+from memories.text.words import words_of
 
 
 class MentionedEntity(NamedTuple):
@@ -64,6 +66,10 @@ class Candidate:
     claims: list[StatedRelation]
     # For each of the query's words, its cosine with the most similar word in the memory.
     likeness: Vector
+
+    @cached_property
+    def text_words(self) -> set[str]:
+        return set(words_of(self.text))
 
     @classmethod
     def all_of(cls, rows: list[tuple[Any, ...]], query: ParsedQuery) -> list["Candidate"]:

@@ -9,7 +9,6 @@ from brain.recall.candidates import Candidate, vectors_of
 from brain.recall.parsing import FIRST_PERSON
 from brain.recall.question import Question
 from brain.recall.signals import Column, Signals
-from memories.text.words import words_of
 
 # So many of the best candidates are compared with each other.
 COMPARED = 8
@@ -62,7 +61,7 @@ def _is_restated(earlier: Candidate, later: Candidate, cosine: float) -> bool:
         return True
     if later.digest or earlier.heading != later.heading:
         return False
-    old, new = set(words_of(earlier.text)), set(words_of(later.text))
+    old, new = earlier.text_words, later.text_words
     return max(len(old - new), len(new - old)) <= OWN_WORDS or (len(new) <= SHORT and bool(_CHANGE.search(later.text)))
 
 

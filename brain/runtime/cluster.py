@@ -4,11 +4,13 @@ import logging
 import math
 import multiprocessing
 import os
+import queue
 import signal
 import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.db import close_old_connections
@@ -26,6 +28,10 @@ SWEEP_SECONDS = 5
 POLL_GAP_SECONDS = 15
 # A process that was not forked has no pulse until it has loaded Django, which is slow on a busy machine.
 START_SECONDS = 90
+# Workers that have had no task for this long are replaced by new ones, which hold no models.
+IDLE_SECONDS = 15
+# What django-q2 sets a worker's timer to when the worker ends by design.
+_RECYCLED = -2
 
 
 class _Rounds:
@@ -75,9 +81,17 @@ class TaskCluster(Sentinel):
         process.start()
         process.pulse = pulse
         if target is worker:
-            process.timer = arguments[2]
+            process.timer, process.worked_at = arguments[2], None
             self.pool.append(process)
         return process
+
+    def _retire_idle_workers(self, now: float) -> None:
+        """Only the end of a process gives all its memory back. Whichever worker is next in line takes the "STOP"."""
+        for each in self.pool:
+            each.worked_at = now if each.timer.value > 0 else each.worked_at
+        if now - max((each.worked_at for each in self.pool if each.worked_at), default=now) > IDLE_SECONDS:
+            with suppress(queue.Full):
+                self.task_queue.put_nowait("STOP")
 
     def _after_round(self) -> None:
         now = time.monotonic()
@@ -90,6 +104,7 @@ class TaskCluster(Sentinel):
         is_starting = any(each.pulse.value > now for each in (*self.pool, self.pusher))
         if now - self.broker.polled_at.value < POLL_GAP_SECONDS or is_busy or is_starting:
             report_progress()
+        self._retire_idle_workers(now)
         if now - self._swept_at >= SWEEP_SECONDS:
             self._swept_at = now
             close_old_connections()
@@ -106,6 +121,8 @@ class TaskCluster(Sentinel):
             # Whoever waits for a task or a result holds that queue's lock, and nobody can release it now.
             logger.warning("A process of the task cluster was killed while it waited, so all of them start again.")
             end_group()
+        if process in self.pool and process.exitcode == 0:
+            process.timer.value = _RECYCLED
         # One that is past its time may be deep in a model, where it would not notice SIGTERM.
         process.kill()
         super().reincarnate(process)

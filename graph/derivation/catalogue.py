@@ -90,7 +90,8 @@ class Catalogue:
     def verdicts(self, entries: Iterable[CatalogueEntry]) -> list[Verdict]:
         """The verdicts on any of these names, the strongest first."""
         ids = {entry.id for entry in entries}
-        if missing := ids - self._verdicts.keys():
+        # Subtracting `keys()` would go through all of them at each call.
+        if missing := ids.difference(self._verdicts):
             self._verdicts |= {name_id: [] for name_id in missing}
             found = Verdict.objects.filter(Q(name__in=missing) | Q(other__in=missing)).select_related("name", "other")
             for verdict in found.defer("name__tally", "other__tally"):

@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from copy import copy
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Window
+from django.db.models.functions import Rank
 
 from accounts.visibility import Layer
 from graph import ontology
 from graph.derivation.name_stats import NameStats, tallies_of
 from graph.derivation.succession import Successions
 from graph.models import Entity, Mention, Relation, Statement
+from memories.models import Status
+
+# So many of a name's best mentions are tried first.
+LIKELY = 8
 
 
 def _is_outdated(layer: Layer) -> Q:
@@ -31,7 +36,12 @@ def _with_true_descriptions(layer: Layer, tallies: Mapping[int, NameStats]) -> d
     kept = {name_id: tally for name_id, tally in tallies.items() if name_id not in outdated}
     if not outdated:
         return kept
-    others = Mention.objects.filter(name__in=outdated).filter(description_score__gte=0).exclude(_is_outdated(layer))
+    others = Mention.objects.filter(name__in=outdated, description_score__gte=0)
+    # A hub has thousands of mentions, and one of its best few nearly always holds.
+    place = Window(Rank(), partition_by="name", order_by=("-description_score", "-occurred_at"))
+    likely = list(others.annotate(place=place).filter(place__lte=LIKELY).values_list("id", flat=True))
+    kept |= tallies_of(Q(id__in=likely, memory__status=Status.ACTIVE) & ~_is_outdated(layer))
+    others = others.filter(name__in=outdated.difference(kept)).exclude(_is_outdated(layer))
     ranked = others.order_by("name_id", "memory__status", "-description_score", "-occurred_at", "fact__text")
     return kept | tallies_of(Q(id__in=ranked.distinct("name_id").values("id")))
 

@@ -13,7 +13,7 @@ from django.db.models import Q
 
 from accounts.visibility import Layer
 from graph import ontology
-from graph.derivation import relations, storage, verdicts
+from graph.derivation import storage, verdicts
 from graph.derivation.catalogue import Catalogue, CatalogueEntry
 from graph.derivation.descriptions import brought_up_to_date
 from graph.derivation.entities import summarise
@@ -21,6 +21,8 @@ from graph.derivation.groups import GroupFinder, Ties
 from graph.derivation.name_stats import Delta
 from graph.derivation.names import resolve_groups
 from graph.derivation.pairs import Pair, among, both_ways
+from graph.derivation.private_pairs import differing_pairs
+from graph.derivation.relations import RelationBuilder
 from graph.derivation.storage import StoredEntities
 from graph.derivation.succession import Successions
 from graph.models import Entity, Relation, Statement, Verdict
@@ -32,10 +34,12 @@ class DirtySet:
 
     names: set[CatalogueEntry] = field(default_factory=set)
     entities: set[UUID] = field(default_factory=set)
-    # Entities whose type or retirement changed, which affects all their relations.
-    reshaped: set[UUID] = field(default_factory=set)
+    # Entities of which all the layer's own statements and relations are due.
+    revisited: set[UUID] = field(default_factory=set)
     # Each pair is listed in both directions.
     pairs: set[Pair] = field(default_factory=set)
+    # The pairs whose choices have changed in the shared layer.
+    choices: set[Pair] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Resolution:
     before: StoredEntities
     # Those of the entities that still exist. They are unsaved and have no degree yet.
     after: dict[UUID, Entity]
+    # Those whose type or retirement changed, which affects all their relations.
     reshaped: set[UUID]
 
 
@@ -58,8 +63,8 @@ class Resolution:
 class Derived:
     resolution: Resolution
     pairs: set[Pair]
-    # The entities that won or lost in a relation which was derived again.
-    options: set[UUID]
+    # Those of the pairs whose choices changed.
+    choices: set[Pair]
 
 
 def _shrunk(dirty: DirtySet, delta: Delta) -> set[CatalogueEntry]:
@@ -77,17 +82,23 @@ def _resolve(layer: Layer, dirty: DirtySet, delta: Delta, finder: GroupFinder) -
     after = summarise(layer, names, catalogue, before.shared)
 
     reshaped = {id_ for id_, old in before.seen.items() if id_ not in after or after[id_].type != old.type}
-    retiring = delta.retiring | delta.afresh
+    retiring = delta.retiring if layer.user_id else delta.retiring | delta.afresh
     for name in (name for name in names if name.private_to_id == layer.user_id):
-        if name.id in retiring or (name in moved and name.id in tallies and tallies[name.id].retired_at):
+        is_new_here = name in moved or name.id in delta.afresh
+        if name.id in retiring or (is_new_here and name.id in tallies and tallies[name.id].retired_at):
             reshaped.update(filter(None, (name.entity_id, moved.get(name))))
-    return Resolution(names, moved, entity_ids, before, after, dirty.reshaped | reshaped)
+    return Resolution(names, moved, entity_ids, before, after, reshaped)
 
 
 def _affected_pairs(layer: Layer, dirty: DirtySet, delta: Delta, resolution: Resolution) -> set[Pair]:
     """The pairs of entities whose statements or verdicts changed, or with an end that changed its names or type."""
     reshaped, names = resolution.reshaped, {name.id: name for name in resolution.names}
+    own_names = [name for name in resolution.names if name.private_to_id == layer.user_id]
+    revisited = dirty.revisited.union(
+        name.entity_id for name in own_names if name.entity_id and name.id in delta.afresh
+    )
     ids = [name.id for name in resolution.names if name in resolution.moved or name.entity_id in reshaped]
+    ids += [name.id for name in own_names if name.entity_id in revisited and name.entity_id not in reshaped]
     stated = Statement.objects.filter(Q(source_name__in=ids) | Q(target_name__in=ids))
     ends = ("source_name", "source_name__entity_id", "target_name", "target_name__entity_id")
     judged = Verdict.objects.filter(Q(name__in=ids) | Q(other__in=ids), kind__in=verdicts.ON_RELATIONS)
@@ -99,19 +110,24 @@ def _affected_pairs(layer: Layer, dirty: DirtySet, delta: Delta, resolution: Res
     before = {name.id: entity_id for name, entity_id in resolution.moved.items()}
     pairs = {(source, target) for _, source, _, target in found}
     pairs |= {(before.get(a, source), before.get(b, target)) for a, source, b, target in found}
-    pairs.update(Relation.objects.in_layer(layer).touching(reshaped).values_list("source_id", "target_id"))
+    pairs.update(Relation.objects.in_layer(layer).touching(reshaped | revisited).values_list("source_id", "target_id"))
     return dirty.pairs | both_ways(pairs)
 
 
 def _derive_layer(layer: Layer, dirty: DirtySet, delta: Delta, finder: GroupFinder) -> Derived:
     resolution = _resolve(layer, dirty, delta, finder)
     successions = Successions(layer, finder.catalogue)
-    pairs = successions.widen(_affected_pairs(layer, dirty, delta, resolution))
-    # The entities at the pairs' other ends keep their names, so they are not summarised again.
-    neighbours = StoredEntities.read(layer, {source for source, _ in pairs} - resolution.entity_ids)
-    before, after = resolution.before | neighbours, resolution.after | neighbours.seen
+    builder, before, after = RelationBuilder(layer, successions), resolution.before, resolution.after
+    affected = _affected_pairs(layer, dirty, delta, resolution)
+    choices = successions.changed(affected) | (dirty.choices & affected)
+    fresh = successions.widen(affected, choices)
+    while fresh:
+        # The entities at the pairs' other ends keep their names, so they are not summarised again.
+        neighbours = StoredEntities.read(layer, {source for source, _ in fresh} - resolution.entity_ids - set(after))
+        before, after = before | neighbours, after | neighbours.seen
+        fresh = successions.with_chains(builder.add(fresh, before.seen | after)) - builder.pairs
 
-    rows = list(relations.relate(layer, pairs, before.seen | after, successions))
+    pairs, rows = builder.pairs, list(builder.relations())
     removed, added = storage.replace_relations(layer, pairs, rows)
 
     if layer.user_id is None:
@@ -119,10 +135,7 @@ def _derive_layer(layer: Layer, dirty: DirtySet, delta: Delta, finder: GroupFind
     else:
         degrees = storage.private_degrees(layer, before, after.keys())
     storage.replace_entities(layer, before, brought_up_to_date(layer, after, successions), degrees)
-    options = {
-        end for row in (*removed, *added) if row.type in ontology.WEIGHED for end in (row.source_id, row.target_id)
-    }
-    return Derived(resolution, pairs, options)
+    return Derived(resolution, pairs, choices)
 
 
 def _repeats(private: CatalogueEntry, shared: CatalogueEntry | None) -> bool:
@@ -152,14 +165,17 @@ def _dirty_private_layers(
         if name.private_to_id and (name in judging or not _repeats(name, unmoved.get(name.term))):
             dirty[name.private_to_id].names.add(name)
 
-    for own in dirty.values():
-        own.reshaped = shared.reshaped & own.entities
-        own.pairs = {pair for pair in shared_pairs if not own.entities.isdisjoint(pair)}
+    for user_id, pairs in differing_pairs(near, shared_pairs, finder.catalogue).items():
+        dirty[user_id].pairs = pairs
+    # A choice that is made, denied or taken back may retire its loser, or bring it back.
+    reshaped = shared.reshaped | {option for option, _ in derived.choices}
     # A private dependency can move to a replacement for which the user has no private row yet.
     private = Relation.objects.filter(private_to__isnull=False, type__in=ontology.NEEDS).order_by()
-    passed_on = among(shared_pairs, "source_id", "target_id") | Q(target_id__in=derived.options | shared.reshaped)
+    passed_on = among(shared_pairs, "source_id", "target_id") | Q(target_id__in=reshaped)
     for user_id, source, target in private.filter(passed_on).values_list("private_to", "source_id", "target_id"):
         dirty[user_id].pairs |= both_ways([(source, target)])
+    for own in dirty.values():
+        own.revisited, own.choices = reshaped & own.entities, derived.choices
     return dirty
 
 

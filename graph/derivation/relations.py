@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import product
+from datetime import datetime
+from itertools import chain, product
 from typing import NamedTuple
 from uuid import UUID
 
@@ -14,11 +15,11 @@ from graph.derivation import verdicts
 from graph.derivation.catalogue import Catalogue, CatalogueEntry
 from graph.derivation.intervals import Interval, Support, intervals
 from graph.derivation.names import stable_id
-from graph.derivation.pairs import Pair, among
+from graph.derivation.pairs import Pair, among, both_ways
 from graph.derivation.succession import Successions
 from graph.derivation.verdicts import Triple
 from graph.extraction.findings import is_believed
-from graph.models import Entity, Relation, Statement
+from graph.models import Entity, Relation, Statement, Verdict
 
 
 class Stated(NamedTuple):
@@ -96,40 +97,72 @@ def _is_supported(evidence: list[Support]) -> bool:
     return is_believed({each.memory_id: each.confidence for each in stating}.values())
 
 
-def _need(entities: Mapping[UUID, Entity], user: UUID, option: UUID) -> Triple | None:
-    # This derivation may have removed the user, and has no reason to read an option that nobody can inherit.
-    if user == option or user not in entities or option not in entities:
-        return None
-    kind = ontology.fit("depends_on", entities[user].type, entities[option].type)
-    return (user, kind, option) if kind else None
+class RelationBuilder:
+    """Gathers the evidence between pairs of entities, and builds their relations."""
 
+    def __init__(self, layer: Layer, successions: Successions) -> None:
+        self.layer, self.successions = layer, successions
+        self.pairs: set[Pair] = set()
+        self._entities: dict[UUID, Entity] = {}
+        self._targets: dict[UUID, set[UUID]] = defaultdict(set)
+        self._stated: dict[Triple, list[Support]] = defaultdict(list)
+        # By user: how replacements end and begin its dependencies.
+        self._moves: dict[UUID, dict[Triple, list[Support]]] = defaultdict(dict)
+        self._retirements: dict[UUID | None, list[Support]] = defaultdict(list)
+        self._verdicts: dict[Triple, list[Verdict]] = defaultdict(list)
 
-def relate(
-    layer: Layer, pairs: Collection[Pair], entities: Mapping[UUID, Entity], successions: Successions
-) -> Iterator[Relation]:
-    """Builds the relations between these pairs. Pass the pairs through `Successions.widen` first."""
-    supports: dict[Triple, list[Support]] = defaultdict(list)
-    for stated in statements(layer, pairs, successions.catalogue):
-        now = entities[stated.source_id].type, entities[stated.target_id].type
-        if kind := ontology.refit(stated.type, (stated.source_type, stated.target_type), now):
-            ends = [stated.source_id, stated.target_id]
-            source_id, target_id = sorted(ends) if kind in ontology.SYMMETRIC else ends
-            supports[source_id, kind, target_id].append(stated.support)
-    retirements = successions.retirements(entities.keys())
-    judged = verdicts.on_relations(layer, entities.keys(), successions.catalogue)
+    def add(self, pairs: set[Pair], entities: Mapping[UUID, Entity]) -> set[Pair]:
+        """Takes whole chains, with their ends. Returns the further pairs that a dependency moves to: add those too."""
+        catalogue, unread = self.successions.catalogue, entities.keys() - self._entities.keys()
+        self._entities |= entities
+        self._retirements |= self.successions.retirements(unread)
+        self._verdicts |= verdicts.on_relations(self.layer, unread, catalogue)
+        for stated in statements(self.layer, pairs, catalogue):
+            now = entities[stated.source_id].type, entities[stated.target_id].type
+            if kind := ontology.refit(stated.type, (stated.source_type, stated.target_type), now):
+                ends = [stated.source_id, stated.target_id]
+                source_id, target_id = sorted(ends) if kind in ontology.SYMMETRIC else ends
+                self._stated[source_id, kind, target_id].append(stated.support)
+        self.pairs |= pairs
+        for source_id, target_id in pairs:
+            self._targets[source_id].add(target_id)
+        users = {user for user, option in pairs if self.successions.replacing(user, option)}
+        return both_ways((user, heir) for user in users for heir in self._move_needs(user)) - self.pairs
 
-    def intervals_of(triple: Triple) -> list[Interval]:
-        if not _is_supported(supports[triple]):
+    def _need(self, user: UUID, option: UUID) -> Triple | None:
+        # This derivation may have removed either.
+        if user == option or user not in self._entities or option not in self._entities:
+            return None
+        kind = ontology.fit("depends_on", self._entities[user].type, self._entities[option].type)
+        return (user, kind, option) if kind else None
+
+    def _move_needs(self, user: UUID) -> set[UUID]:
+        """Applies the replacements oldest first, so that a need passes down a chain. Returns what it passes to."""
+        moves = self._moves[user] = defaultdict(list)
+        needs = filter(None, (self._need(user, option) for option in self._targets[user]))
+        replaced = [(old, r) for old in needs for r in self.successions.replacing(user, old[2]) if r.old == old[2]]
+        replaced.sort(key=lambda each: (each[1].at, each[1].support.occurred_at, each[1].support.reason))
+        for old, replacement in replaced:
+            moves[old].append(replacement.closing)
+        heirs, ends = set(), dict[Triple, set[datetime | None]]()
+        for old, replacement in replaced:
+            if old not in ends:
+                ends[old] = {interval.valid_to for interval in self._intervals(old)}
+            if replacement.at in ends[old]:
+                heirs.add(replacement.new)
+                if new := self._need(user, replacement.new):
+                    moves[new].append(replacement.opening)
+                    ends.pop(new, None)
+        return heirs
+
+    def _intervals(self, triple: Triple) -> list[Interval]:
+        supports = [*self._stated.get(triple, ()), *self._moves[triple[0]].get(triple, ())]
+        if not _is_supported(supports):
             return []
-        evidence = supports[triple] + _closing(triple, supports[triple], entities[triple[0]], retirements)
-        return intervals(verdicts.obey(evidence, judged[verdicts.triple(*triple)]))
+        supports += _closing(triple, supports, self._entities[triple[0]], self._retirements)
+        return intervals(verdicts.obey(supports, self._verdicts[verdicts.triple(*triple)]))
 
-    for user, replacement in successions.in_order(pairs):
-        if old := _need(entities, user, replacement.old):
-            supports[old].append(replacement.closing)
-            new = _need(entities, user, replacement.new)
-            if new and any(interval.valid_to == replacement.at for interval in intervals_of(old)):
-                supports[new].append(replacement.opening)
-    for triple in supports:
-        for number, interval in enumerate(intervals_of(triple)):
-            yield _relation(layer, triple, number, interval)
+    def relations(self) -> Iterator[Relation]:
+        for triple in dict.fromkeys(chain(self._stated, *self._moves.values())):
+            for number, interval in enumerate(self._intervals(triple)):
+                yield _relation(self.layer, triple, number, interval)

@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise
+from functools import cache, cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 from uuid import UUID
 
@@ -45,7 +46,7 @@ class Replacement:
     new: UUID
     support: Support
 
-    @property
+    @cached_property
     def closing(self) -> Support:
         return replace(self.support, valid_to=self.at, only_closes=True)
 
@@ -77,9 +78,14 @@ class Successions:
         self.retiring: set[Pair] = set()
         # The memory and the loser of each choice that a verdict denies.
         self.denied: set[tuple[UUID, UUID | None]] = set()
+        # The facts behind the choices between two entities.
+        self._facts: dict[Pair, set[int]] = {}
+        # By entity, the users that one of its choices was made for. All others have the same replacements.
+        self._named_users: dict[UUID, set[UUID | None]] = defaultdict(set)
+        self._replacements_for = cache(self._replacements_of)
 
     def _read(self, entity_ids: Iterable[UUID]) -> None:
-        if not (missing := set(entity_ids) - self.choices.keys()):
+        if not (missing := set(entity_ids).difference(self.choices)):
             return
         names = [name.id for name in self.catalogue.of_entities(missing) if self.layer.sees(name.private_to_id)]
         needs = Statement.objects.filter(memory=OuterRef("memory"), target_name=OuterRef("source_name"))
@@ -109,8 +115,10 @@ class Successions:
                 by_pair[pair] += [choice for choice in stated_choices if choice.support in standing]
         self.choices |= {entity_id: {} for entity_id in missing}
         for (entity_id, rival), choices in by_pair.items():
+            self._facts[entity_id, rival] = {choice.support.fact_id for choice in choices}
             if entity_id in missing and any(c.retires_loser or c.winner != choices[0].winner for c in choices):
                 self.choices[entity_id][rival] = sorted(choices, key=lambda choice: (choice.at, choice.support.reason))
+                self._named_users[entity_id].update(*(choice.users for choice in choices))
 
     def retirements(self, entity_ids: Collection[UUID]) -> dict[UUID | None, list[Support]]:
         """Each entity's retirements. One is left out if a verdict denies the replacement that it came with."""
@@ -127,14 +135,25 @@ class Successions:
                 )
         return found
 
-    def _replacing(self, user: UUID, option: UUID) -> list[Replacement]:
-        """The replacements, for this user, in which the option is the old thing or the new."""
+    def _replacements_of(self, option: UUID, user: UUID | None) -> list[Replacement]:
         return [each for choices in self.choices[option].values() for each in _replacements(choices, user)]
 
-    def in_order(self, pairs: Collection[Pair]) -> list[tuple[UUID, Replacement]]:
-        """Each replacement with a user to whom it may apply. Oldest first, so that a need passes down a chain."""
-        found = [(user, r) for user, option in pairs for r in self._replacing(user, option) if r.old == option]
-        return sorted(found, key=lambda each: (each[1].at, each[1].support.occurred_at, each[1].support.reason))
+    def replacing(self, user: UUID, option: UUID) -> list[Replacement]:
+        """The replacements, for this user, in which the option is the old thing or the new."""
+        return self._replacements_for(option, user if user in self._named_users[option] else None)
+
+    def changed(self, pairs: Collection[Pair]) -> set[Pair]:
+        """Those of the pairs whose choices are not the ones that their stored relations cite."""
+        self._read(option for _, option in pairs)
+        stored = Relation.objects.filter(self.layer.visible, type__in=ontology.WEIGHED).order_by()
+        cited: dict[Pair, set[int]] = defaultdict(set)
+        rows = stored.filter(among(pairs, "source_id", "target_id")).values_list("source_id", "target_id", "facts")
+        for winner, loser, facts in rows:
+            for pair in both_ways([(winner, loser)]):
+                cited[pair].update(facts)
+        # Where a verdict denies a retirement, neither side has a fact to show for it.
+        denied = both_ways(pair for pair in self.retiring.intersection(pairs) if not self._facts[pair])
+        return denied | {pair for pair in pairs if cited.get(pair, set()) != self._facts.get(pair, set())}
 
     def _bearing(self, pairs: Collection[Pair]) -> set[Pair]:
         """The dependencies that a choice between one of these pairs affects now, or did before."""
@@ -153,37 +172,42 @@ class Successions:
             found.update(stored.touching(retired).values_list("source_id", "target_id"))
         return found
 
-    def _needed(self, pairs: Collection[Pair]) -> set[Pair]:
-        """Those of the pairs in which the user was said to need the option, or has been taken to."""
-        users = self.catalogue.of_entities({user for user, _ in pairs})
-        ends = ("source_name__entity_id", "target_name__entity_id")
-        stated = Statement.objects.filter(
-            among(pairs, *ends),
-            source_name__in=[name.id for name in users if self.layer.sees(name.private_to_id)],
-            # It becomes a need when the ends' types change.
-            type__in={*ontology.NEEDS, "uses"},
-        )
-        stored = Relation.objects.filter(self.layer.visible, among(pairs, "source_id", "target_id")).order_by()
-        return {
-            *stated.values_list(*ends),
-            *stored.filter(type__in=ontology.NEEDS).values_list("source_id", "target_id"),
-        }
+    def with_chains(self, pairs: set[Pair]) -> set[Pair]:
+        """Adds the pairs that a stored dependency has moved to or from, since a chain is derived as a whole.
 
-    def widen(self, pairs: set[Pair]) -> set[Pair]:
-        """Adds the pairs that must be derived along with these, because a dependency moves between them.
-
-        Chains are followed only from a dependency, or every pair of options in a chain would be added.
+        It moved only where a replacement ended it, so most of an option's replacements lead nowhere.
         """
         self._read(option for _, option in pairs)
-        pairs = fresh = pairs | both_ways(self._bearing(pairs))
-        followed: set[Pair] = set()
-        inherited: set[Pair] = set()
-        while fresh or inherited:
+        users = {user for user, option in pairs if self.choices[option]}
+        stored = Relation.objects.filter(self.layer.visible, source_id__in=users, valid_to__isnull=False).order_by()
+        ends: dict[UUID, set[tuple[UUID, datetime | None]]] = defaultdict(set)
+        for user, option, ended_at in stored.values_list("source_id", "target_id", "valid_to"):
+            ends[user].add((option, ended_at))
+        fresh = {(user, option) for user, option in pairs if user in ends}
+        found = set(fresh)
+        while fresh:
+            fresh = {
+                (user, end)
+                for user, option in fresh
+                for choice in chain.from_iterable(self.choices[option].values())
+                if (choice.loser, choice.at) in ends[user]
+                for end in (choice.loser, choice.winner)
+            } - found
+            found |= fresh
             self._read(option for _, option in fresh)
-            needs = (self._needed([pair for pair in fresh if self._replacing(*pair)]) | inherited) - followed
-            followed |= needs
-            passed = [(user, option, each) for user, option in needs for each in self._replacing(user, option)]
-            inherited = {(user, each.new) for user, option, each in passed if each.old == option and user != each.new}
-            fresh = both_ways((user, end) for user, _, each in passed for end in (each.old, each.new)) - pairs
-            pairs = pairs | fresh
+        pairs = pairs | both_ways(found)
+        self._read(option for _, option in pairs)
         return pairs
+
+    def widen(self, pairs: set[Pair], changed: set[Pair]) -> set[Pair]:
+        """Adds the stored dependencies that may move, or move back. The choices between the `changed` pairs are new."""
+        self._read(option for _, option in pairs)
+        # The user may have come to be named by a choice when one of its names moved.
+        rivals = (
+            (user, rival)
+            for user, option in pairs
+            if user in self._named_users[option]
+            for rival, choices in self.choices[option].items()
+            if any(user in choice.users for choice in choices)
+        )
+        return self.with_chains(pairs | both_ways((*rivals, *self._bearing(changed))))

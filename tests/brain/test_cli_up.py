@@ -3,6 +3,7 @@
 import signal
 import socket
 
+import psutil
 import pytest
 
 from tests.support.processes import MANAGE, Installation, alive, free_port, wait_until
@@ -16,6 +17,13 @@ def brain(tmp_path):
 
 def child(supervisor, word):
     return next((process for process in alive(supervisor.children()) if word in process.cmdline()), None)
+
+
+def maps(process):
+    try:
+        return process.memory_maps()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def wait_for_workers(supervisor):
@@ -89,3 +97,22 @@ def test_a_taken_port_is_refused_in_one_sentence(brain):
     assert result.returncode == 1
     [sentence] = result.stderr.splitlines()
     assert sentence.startswith(f"Error: Port {brain.address.port} is taken: ")
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="Only Linux lists the files that a process has mapped.")
+def test_idle_workers_give_their_models_back_and_new_ones_take_the_next_note(brain):
+    supervisor = brain.up()
+    wait_for_workers(supervisor)
+    cluster = child(supervisor, "worker")
+
+    def reading():
+        return [each for each in alive(cluster.children()) if any("extractor" in m.path for m in maps(each))]
+
+    assert brain.run("remember", "Billing is built with PostgreSQL.").returncode == 0
+    wait_until(reading)
+    wait_until(lambda: not reading())
+    assert brain.run("remember", "Search is built with Redis.").returncode == 0
+
+    wait_until(reading)
+    assert cluster.is_running()
+    assert "reincarnated" not in brain.log.read_text()

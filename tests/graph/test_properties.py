@@ -97,6 +97,11 @@ def with_verdicts(rng, notes):
     return found
 
 
+def succession(rng, number, forms=SUCCESSIONS):
+    old, new = (f"[{name}|Technology:{key}]" for name, key in zip(rng.sample(OPTIONS, 2), "on", strict=True))
+    return rng.choice(forms).format(old=old, new=new, part=f"[{rng.choice(PARTS)}|Component:p]", n=number)
+
+
 def random_note(rng, number, scopes=("shared", "shared", "private")):
     source, kind, target = rng.choice(CLAIMS)
     first, second = (key + rng.choice(["", "", "", "-"]) for key in "ab")
@@ -108,8 +113,7 @@ def random_note(rng, number, scopes=("shared", "shared", "private")):
     if rng.random() < 0.08:
         labelled = f"[{rng.choice(THINGS['Technology'])}|Technology:a] was retired{when}. Note {number}."
     elif rng.random() < 0.35:
-        old, new = (f"[{name}|Technology:{key}]" for name, key in zip(rng.sample(OPTIONS, 2), "on", strict=True))
-        labelled = rng.choice(SUCCESSIONS).format(old=old, new=new, part=f"[{rng.choice(PARTS)}|Component:p]", n=number)
+        labelled = succession(rng, number)
     on = f"202{rng.randint(3, 5)}-0{rng.randint(1, 9)}-01"
     return Note(labelled, on, rng.randrange(2), rng.choice(scopes), reading_of(rng, labelled))
 
@@ -162,6 +166,16 @@ def graph_of(actor):
     return sorted(map(repr, entities)), sorted(map(repr, relations))
 
 
+def derive_afresh(members, monkeypatch):
+    """Without the shortcut of the private layers: each derives every pair."""
+    users = [member.user.id for member in members]
+    monkeypatch.setattr("graph.derivation.layers.differing_pairs", lambda _, pairs, __: {u: set(pairs) for u in users})
+    Relation.objects.all().delete()
+    Entity.objects.all().delete()
+    Name.objects.update(entity_id=None)
+    evidence.resolve_again(members[0].workspace.id)
+
+
 def change_something(rng, members, memories):
     memory = memories.pop(rng.randrange(len(memories)))
     author = next(member for member in members if member.user == memory.author)
@@ -185,12 +199,25 @@ def test_the_graph_built_step_by_step_equals_the_one_derived_afresh(seed, team, 
             change_something(rng, members, memories)
     stepwise = [graph_of(member) for member in members]
 
-    Relation.objects.all().delete()
-    Entity.objects.all().delete()
-    Name.objects.update(entity_id=None)
-    evidence.resolve_again(members[0].workspace.id)
+    derive_afresh(members, monkeypatch)
 
     assert stepwise[0][1]
+    assert [graph_of(member) for member in members] == stepwise
+
+
+@pytest.mark.parametrize("seed", SEEDS[:2])
+def test_needs_move_step_by_step_as_they_do_afresh(seed, team, write, monkeypatch):
+    rng, members, memories = random.Random(300 + seed), team("moves"), []
+    for number in range(18):
+        labelled = succession(rng, number, [*SUCCESSIONS, SUCCESSIONS[0]])
+        on, scope = f"202{rng.randint(3, 5)}-0{rng.randint(1, 9)}-01", rng.choice(["shared", "shared", "private"])
+        memories.append(write(members, Note(labelled, on, rng.randrange(2), scope, None)))
+        if rng.random() < 0.2:
+            change_something(rng, members, memories)
+    stepwise = [graph_of(member) for member in members]
+
+    derive_afresh(members, monkeypatch)
+
     assert [graph_of(member) for member in members] == stepwise
 
 

@@ -119,9 +119,22 @@ def test_a_chain_of_replacements_is_followed_only_for_what_needs_a_link_of_it(st
         )
     mailer, first, second = (get_entity(actor=owner, entity=name).id for name in ("mailer", *tools[:2]))
     successions = Successions(Layer(owner.workspace.id), Catalogue(owner.workspace.id))
+    link = both_ways([(first, second)])
 
-    widened = successions.widen(both_ways([(first, second)]))
+    widened = successions.widen(link, changed=link)
 
     assert stack(owner) == {"Exim"}
     assert len({pair for pair in widened if mailer in pair}) == 2 * len(tools)
     assert len({pair for pair in widened if mailer not in pair}) <= 4
+
+
+def test_a_replacement_that_moved_no_need_is_not_followed(state, owner):
+    state(owner, f"The {MAILER} runs on {MAILGUN}. > c built_with m", on="2019-01-01")
+    for year, new in enumerate(["Postmark", "Sendy", "Exim"], 2020):
+        state(owner, f"We replaced {MAILGUN} with [{new}|Technology:n]. > n supersedes m", on=f"{year}-01-01")
+    mailer, *chain = (get_entity(actor=owner, entity=name).id for name in ("mailer", "Mailgun", "Postmark"))
+    successions = Successions(Layer(owner.workspace.id), Catalogue(owner.workspace.id))
+
+    assert successions.with_chains(both_ways([(mailer, chain[0])])) == both_ways((mailer, tool) for tool in chain)
+    assert not successions.changed(both_ways([tuple(chain)]))
+    assert stack(owner) == {"Postmark"}
