@@ -109,6 +109,7 @@ class Passage(models.Model):
     attributes = models.UUIDField(null=True, blank=True, help_text="A hash of its heading, date and the like.")
     position = models.PositiveIntegerField(default=0)
     is_present = models.BooleanField(default=True)
+    is_private = models.BooleanField(default=False, help_text="Its file or import made it private, not a take-back.")
     ended_at = models.DateTimeField(
         null=True, blank=True, help_text="When it left its document, or that says it ended."
     )

@@ -8,7 +8,7 @@ from typing import NoReturn
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from accounts.actor import Actor
 from accounts.common.validation import validate
@@ -17,10 +17,11 @@ from brain.transfer.importers.charsets import check_encoding
 from brain.transfer.importers.files import File
 from brain.transfer.sources.adoption import Orphans
 from memories.imports.models import Import, ImportFile
+from memories.models import EdgeType, Memory
 from memories.sources.models import Document, Source, SourceKind
 
 # Increase this when a reader's output for the same file changes. Each file is then read again at its next import.
-READERS_VERSION = 1
+READERS_VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +100,14 @@ class Run:
     def is_gone(self) -> Q:
         """Matches the passages of what this import removes. They may turn up again under another name."""
         return Q(document__file__in=self.gone) | Q(document__in=self.gone_members)
+
+    @cached_property
+    def taken_back(self) -> list[str]:
+        """The latest wordings of the source's passages that were taken back, but for rows that have a key."""
+        found = Memory.objects.filter(passage__document__source=self.source.id, passage__is_private=False)
+        shared = found.filter(private_to=None, passage=OuterRef("passage"))
+        found = found.filter(~Exists(shared), private_to__isnull=False, passage__row=None)
+        return list(found.exclude(edges_in__type=EdgeType.SUPERSEDES).values_list("text", flat=True))
 
     @cached_property
     def orphans(self) -> Orphans:

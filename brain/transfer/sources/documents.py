@@ -24,7 +24,7 @@ from brain.transfer.sources.take_backs import TakeBacks
 from memories.drafts import Draft, checked_memory
 from memories.imports.models import UndoStep
 from memories.models import Memory, Scope
-from memories.revisions import change_scope
+from memories.revisions import take_back
 from memories.services import add_memories
 from memories.sources.models import Document, Passage
 
@@ -112,6 +112,7 @@ class DocumentSync:
         undo.passage_step(self.run.upload, passage).save()
         passage.document, passage.attributes = self.document, wanted.attributes
         passage.is_present, passage.ended_at = True, ended
+        passage.is_private |= bool(wanted.memory.private_to_id)
         passage.save()
         for memory in passage.memories.all():
             has_changed |= self._change(memory, wanted.values_for(memory), passage)
@@ -137,7 +138,10 @@ class DocumentSync:
     def _new_passage(self, wanted: Wanted) -> Passage:
         found, ended = wanted.found, wanted.draft.superseded_at
         place = {"fingerprint": found.fingerprint, "row": found.row, "position": found.position}
-        return Passage(document=self.document, attributes=wanted.attributes, ended_at=ended, **place)
+        is_private = bool(self.document.private_to_id) or found.draft.scope == Scope.PRIVATE
+        return Passage(
+            document=self.document, attributes=wanted.attributes, ended_at=ended, is_private=is_private, **place
+        )
 
     def _adopt(self, memory: Memory, passage: Passage, wanted: Wanted | None = None) -> None:
         """Attaches an orphan memory and its corrections to a passage. Undoing the import does not detach them."""
@@ -213,7 +217,8 @@ class DocumentSync:
                 self._hold_place(each)
                 batch += BatchResult(notes=[WITHHELD])
             else:
-                new.append(self._wanted(replace(each.found, draft=replace(each.found.draft, scope=Scope.PRIVATE))))
+                private = replace(each.draft, scope=Scope.PRIVATE)
+                new.append(replace(each, draft=private, memory=checked_memory(self.run.actor, private)))
                 batch += BatchResult(notes=[KEPT_PRIVATE])
         return batch + BatchResult(
             added=len(new), memory_ids=self._add(new), new_texts=[each.memory.text for each in new]
@@ -233,11 +238,6 @@ class DocumentSync:
             undo.passage_step(self.run.upload, original.passage).save()
             Passage.objects.filter(id=original.passage.id).update(document=self.document, position=position)
 
-    def _take_back(self, passage: Passage) -> None:
-        """Makes the passage's memories private, because its row in the file now says so."""
-        for memory in passage.memories.filter(private_to=None):
-            change_scope(actor=self.run.actor, memory_id=memory.id, scope=Scope.PRIVATE)
-
     def _store(self, wanted: dict[UUID, Wanted]) -> BatchResult:
         stored = {p.fingerprint: p for p in Passage.objects.filter(document=self.document.id, fingerprint__in=wanted)}
         unknown = [each for mark, each in wanted.items() if mark not in stored]
@@ -253,7 +253,9 @@ class DocumentSync:
                 lock_workspace(self.document.workspace_id)
                 for passage, each in outdated:
                     if each.memory.private_to_id and not self.run.upload.is_preview:
-                        self._take_back(passage)
+                        # Its row in the file now says so.
+                        for memory in passage.memories.filter(private_to=None):
+                            take_back(actor=self.run.actor, memory_id=memory.id)
                     batch += BatchResult(updated=self._follow(passage, each))
         ids = list(Memory.objects.filter(passage__in=stored.values()).values_list("id", flat=True))
         batch += BatchResult(known=len(stored), memory_ids=ids)
@@ -299,6 +301,7 @@ class DocumentSync:
             mark = hashed(memory.id)
         row = None if memory.external_id.startswith(MADE) else hashed(memory.external_id)
         passage = Passage(document=self.document, fingerprint=mark, row=row, is_present=not ended, ended_at=ended)
+        passage.is_private = bool(self.document.private_to_id)
         self._adopt(memory, passage)
 
     def finish(self, moment: datetime, *, has_failed: bool) -> BatchResult:

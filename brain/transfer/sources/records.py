@@ -46,7 +46,9 @@ def _link(document: Document, record: StoredRecord, successor: Document | None) 
     key, text = awaited_key(record["wanted"], document.source_id), record["text"]
     ended = datetime.fromisoformat(record["ended"])
     if successor:
-        key, text = (successor.record or {})["key"], f"Superseded by {successor.title}"
+        key = (successor.record or {})["key"]
+        if Memory.objects.filter(passage__document=successor, private_to=successor.private_to_id).exists():
+            text = f"Superseded by {successor.title}"
         ended = successor.date if successor.date and successor.date > (document.date or ended) else ended
     present = document.passages.filter(is_present=True)
     if moved := list(present.exclude(ended_at=None).exclude(ended_at=ended).values_list("id", flat=True)):
@@ -61,7 +63,8 @@ def _link(document: Document, record: StoredRecord, successor: Document | None) 
     return changed
 
 
-def link(source: Source) -> None:
+def link(source: Source) -> list[UUID]:
+    """Returns the memories that it changed, for `edits.embed`."""
     changed = []
     with transaction.atomic():
         lock_workspace(source.workspace_id)
@@ -69,4 +72,4 @@ def link(source: Source) -> None:
         for document in records:
             if document.record and (wanted := document.record.get("wanted")):
                 changed += _link(document, document.record, _successor(document, wanted, records))
-    edits.embed(changed)
+    return changed

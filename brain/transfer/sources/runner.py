@@ -12,7 +12,7 @@ from accounts.common.secrets import mask_notice, mask_secrets, masked_kinds
 from accounts.errors import BrainError, ForbiddenError
 from brain.transfer.importers.batches import COUNTS, PLACE, SHOWN, BatchResult
 from brain.transfer.importers.options import Run
-from brain.transfer.sources import date_order, records, undo
+from brain.transfer.sources import date_order, edits, records, undo
 from brain.transfer.sources.files import sync_file
 from brain.transfer.sources.plan import PATIENCE
 from memories.imports.models import FileState, Import, ImportChunk, ImportFile
@@ -88,7 +88,7 @@ def read_row(run: Run, row: ImportFile) -> Iterator[None]:
 def finish(upload: Import) -> None:
     """After the last file."""
     if upload.source and not upload.is_preview:
-        records.link(upload.source)
+        edits.embed(records.link(upload.source))
         undo.forget_old_steps(upload.source)
     with transaction.atomic():
         for source in (

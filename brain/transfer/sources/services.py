@@ -26,9 +26,15 @@ def _active(actor: Actor) -> MemoryQuerySet:
     return Memory.objects.visible_to(actor).filter(status=Status.ACTIVE)
 
 
+def _documents(actor: Actor) -> QuerySet[Document]:
+    """Even a title can tell too much, so only its importer sees a document of which they can read nothing."""
+    readable = Memory.objects.visible_to(actor).filter(passage__document=OuterRef("id"))
+    return Document.objects.visible_to(actor).filter(Q(imported_by=actor.user) | Exists(readable))
+
+
 def list_sources(*, actor: Actor) -> QuerySet[Source]:
     """Each with `document_count` and `memory_count`. One that holds only somebody's private chats is theirs alone."""
-    documents = Document.objects.visible_to(actor).filter(source=OuterRef("id"))
+    documents = _documents(actor).filter(source=OuterRef("id"))
     return (
         Source.objects.visible_to(actor)
         .filter(Exists(documents) | ~Q(problems={}))
@@ -55,7 +61,7 @@ def get_source(*, actor: Actor, source_id: UUID) -> Source:
 
 def list_documents(*, actor: Actor, source: Source, words: str = "") -> QuerySet[Document]:
     """Each with `memory_count`. Those that were removed come last."""
-    found = Document.objects.visible_to(actor).filter(source=source).select_related("source")
+    found = _documents(actor).filter(source=source).select_related("source")
     if words:
         found = found.filter(Q(path__icontains=words) | Q(title__icontains=words))
     counted = found.annotate(memory_count=count_of(_active(actor).filter(passage__document=OuterRef("id"))))
@@ -63,7 +69,7 @@ def list_documents(*, actor: Actor, source: Source, words: str = "") -> QuerySet
 
 
 def get_document(*, actor: Actor, document_id: UUID) -> Document:
-    document = Document.objects.visible_to(actor).select_related("source").filter(id=document_id).first()
+    document = _documents(actor).select_related("source").filter(id=document_id).first()
     if document is None:
         raise NotFoundError("There is no such document.")
     return document
@@ -78,7 +84,7 @@ def memories_of(*, actor: Actor, document: Document) -> MemoryQuerySet:
 def _held_by(actor: Actor, source: Source) -> MemoryQuerySet:
     """The source's memories, without those that their authors have since made private."""
     found = Memory.objects.visible_to(actor).filter(passage__document__source=source)
-    return found.filter(Q(private_to=None) | Q(passage__document__private_to=actor.user))
+    return found.filter(Q(private_to=None) | Q(passage__is_private=True))
 
 
 def may_remove(actor: Actor, source: Source) -> bool:

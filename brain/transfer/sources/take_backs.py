@@ -3,6 +3,7 @@
 A new wording has the same row key, or half the words, or stands in the same place between unchanged neighbours.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
@@ -13,12 +14,18 @@ from django.db.models import Exists, OuterRef, Q
 from brain.transfer.importers.contents import Problem
 from brain.transfer.importers.options import Run
 from brain.transfer.sources.passages import Identified, fingerprint
-from memories.models import Edge, EdgeType, Memory, Scope
+from memories.models import Memory, Scope
 from memories.sources.models import Document, Passage
 from memories.text.words import words_of
 
 # How far from its old place a neighbour's own new wording is looked for.
 _NEARBY = 50
+# All rows of a table have these words in common.
+_COLUMN_NAME = re.compile(r"(?:^|; )[^;:]{1,40}: ")
+
+
+def _own_words(text: str) -> set[str]:
+    return set(words_of(_COLUMN_NAME.sub(" ", text)))
 
 
 def _likeness(old: set[str], new: set[str]) -> float:
@@ -41,16 +48,13 @@ class TakeBacks:
         self._rows = {p.row: memory for p, memory in originals.items() if p.row and p.document_id == document.id}
         self._missing = {p.fingerprint: p for p in passages if p.is_present and p.row not in self._rows}
         self._texts = {mark: memory for mark, p in self._missing.items() if (memory := originals[p])}
-        # One that left the file without a successor may come back, as when a branch is checked out again.
-        absent = [memory for p, memory in originals.items() if memory and not p.is_present and not p.row]
-        replaced = set(
-            Edge.objects.filter(target__in=absent, type=EdgeType.SUPERSEDES).values_list("target", flat=True)
-        )
-        self._absent = [memory for memory in absent if memory.id not in replaced]
+        # A copy may be reworded in any file, at any time. The words of a deleted passage are known only from the file.
+        self._words = [_own_words(text) for text in run.taken_back]
+        self._deleted = {p.fingerprint for p, memory in originals.items() if not (memory or p.row or is_log)}
         orphans = run.orphans.of_episode(document.episode).exclude(private_to=None).filter(superseded_at=None)
         self._texts |= {} if document.private_to_id else {fingerprint(each.text): each for each in orphans}
         self._stored = set[UUID]()
-        if passages or self._texts:
+        if passages or self._texts or self._words:
             self._stored = set(document.passages.values_list("fingerprint", flat=True))
             for row in document.passages.filter(Exists(shared), is_present=True).values_list("row", flat=True):
                 # Its present wording was shared again on purpose.
@@ -61,6 +65,10 @@ class TakeBacks:
         self.waiting: list[Identified] = []
         # The ids of the withheld passages for which `heirs` found a new wording.
         self.reworded: set[int] = set()
+
+    def _resembles_one(self, entry: Identified) -> bool:
+        new = _own_words(entry.draft.text) if self._words and not entry.row else None
+        return new is not None and any(_likeness(old, new) >= 0.5 for old in self._words)
 
     def let_through(self, entries: Iterable[Identified | Problem]) -> Iterator[Identified | Problem]:
         """Pass it every entry, in the file's order. It gives those that need not wait."""
@@ -73,8 +81,10 @@ class TakeBacks:
             self._texts.pop(mark, None)
             if self._missing:
                 self._order.append(mark)
-            is_in_doubt = self._missing or self._texts or self._absent or entry.row in self._rows
-            waits = bool(is_in_doubt) and mark not in self._stored
+            if mark in self._deleted:
+                self._words.append(_own_words(draft.text))
+            is_in_doubt = self._missing or self._texts or entry.row in self._rows
+            waits = mark not in self._stored and bool(is_in_doubt or self._resembles_one(entry))
             if draft.plain_heading is None:
                 self._may_quote = draft.scope == Scope.PRIVATE or not (is_withheld or waits)
             elif not self._may_quote:
@@ -126,13 +136,12 @@ class TakeBacks:
 
     def heirs(self) -> dict[UUID, Memory | None]:
         """The fingerprints of the new wordings. Where a key or the words show it, each has the memory it rewords."""
-        found: dict[UUID, Memory | None] = {}
+        found: dict[UUID, Memory | None] = {
+            each.fingerprint: None for each in self.waiting if self._resembles_one(each)
+        }
         words = {each.fingerprint: set(words_of(each.draft.text)) for each in self.waiting}
         for document_id in {each.document_id for each in self._missing.values()} if words else ():
             found |= dict.fromkeys(self._in_place(document_id, words))
-        for memory in self._absent:
-            old = set(words_of(memory.text))
-            found |= {mark: memory for mark, new in words.items() if _likeness(old, new) >= 0.5}
         for memory in self._texts.values():
             old = set(words_of(memory.text))
             scores = {mark: _likeness(old, new) for mark, new in words.items()}

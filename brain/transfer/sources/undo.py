@@ -22,7 +22,7 @@ from memories.sources.models import Document, Passage, Source
 
 KEPT_FOR = timedelta(days=30)
 _OF_DOCUMENT = ("title", "date", "own_url", "record", "size", "digests", "read_with", "modified_at", "removed_at")
-_OF_PASSAGE = ("document_id", "attributes", "position", "is_present", "ended_at")
+_OF_PASSAGE = ("document_id", "attributes", "position", "is_present", "is_private", "ended_at")
 
 
 def document_step(upload: Import, document: Document) -> UndoStep:
@@ -74,10 +74,10 @@ def _values(model: type[models.Model], before: Mapping[str, Any]) -> dict[str, A
 def _drop_new_passages(actor: Actor, steps: list[UndoStep]) -> None:
     """Deletes the passages that the import added. One that a person changed stays as history, to keep that change."""
     new = {step.passage_id for step in steps if step.passage_id and step.before is None}
-    memories = Memory.objects.filter(passage__in=new).select_related("passage__document")
+    memories = Memory.objects.filter(passage__in=new).select_related("passage")
     erased, kept = [], new - {memory.passage_id for memory in memories}
     for memory in memories:
-        is_as_imported = memory.document and memory.private_to_id == memory.document.private_to_id
+        is_as_imported = memory.passage and memory.passage.is_private == bool(memory.private_to_id)
         if is_as_imported and revisions.may_erase(actor, memory):
             erased.append(memory)
         elif memory.passage_id:
@@ -105,7 +105,7 @@ def _drop_exported(actor: Actor, steps: QuerySet[UndoStep]) -> None:
 
 
 def _restore(step: UndoStep) -> None:
-    document = Document.objects.filter(id=step.document_id)
+    document = Document.objects.filter(id=step.document_id)  # type: ignore[misc]  # An export's steps never get here.
     if step.before is None:
         if not step.passage_id:
             document.filter(passages=None).delete()
@@ -144,4 +144,4 @@ def undo_import(*, actor: Actor, import_id: UUID) -> None:
         Source.objects.filter(imports=upload).update(edition=None)
     edits.embed([step.memory_id for step in steps if step.memory_id])
     if upload.source:
-        records.link(upload.source)
+        edits.embed(records.link(upload.source))

@@ -7,6 +7,8 @@ class ConversionError(Exception):
     """Its text names the cause for the user."""
 
 
+# Set on the line, 10 with a raised 2 would read 102.
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 PROTECTED = "It is protected by a password: save a copy without one."
 
 

@@ -5,7 +5,7 @@ import re
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from brain.transfer.importers.converters import Converted
+from brain.transfer.importers.converters import RAISED, Converted
 
 _CONTENT = "main, [role=main]"
 _NEVER_TEXT = (
@@ -19,7 +19,6 @@ _FRAME = "header, footer, aside, button, " + ", ".join(
 )
 _OPEN_TASK = ".checkbox-off, input[type=checkbox]:not([checked])"
 _DONE_TASK = ".checkbox-on, input[type=checkbox][checked]"
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _BYLINE_DATE = re.compile(r".*\bon (.+\d{4})")
 
 
@@ -93,9 +92,8 @@ def to_markdown(html: str) -> Converted:
     # This is how docutils marks code within a line.
     for literal in root.select("span.literal"):
         literal.name = "code"
-    # Set on the line, 10 with a raised 2 would read 102.
     for text in (text for raised in root.find_all("sup") for text in raised.find_all(string=True)):
-        text.replace_with(str(text).translate(_RAISED))
+        text.replace_with(str(text).translate(RAISED))
     for table in root.find_all("table"):
         _simplify_table(table)
     for terms in root.find_all("dl"):

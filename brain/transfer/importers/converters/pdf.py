@@ -1,5 +1,6 @@
 """PDF. It holds only lines and their places, so paragraphs, headings and tables are told from size and spacing."""
 
+import ctypes
 import math
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ from itertools import pairwise
 import pypdfium2
 from pypdfium2 import raw
 
-from brain.transfer.importers.converters import PROTECTED, ConversionError, Converted
+from brain.transfer.importers.converters import PROTECTED, RAISED, ConversionError, Converted
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]")
 # Word draws its bullets with a symbol font, whose letters are in Unicode's private area.
@@ -20,6 +21,8 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d+)?\W*", re.IGN
 _SENTENCE_END = (".", "!", "?", ":", "\u3002")
 # PDFium writes this for a hyphen at the end of a line, and joins the two lines.
 _LINE_END_HYPHEN = "\ufffe"
+# Stands for a struck-out character until the layout is known, since a gap would look like a table's.
+_STRUCK = "\uffff"
 # These are in multiples of the font's size.
 _CELL_GAP, _LINE_GAP, _HEADING_SIZE = 1.5, 1.7, 1.12
 # In characters.
@@ -49,11 +52,38 @@ def _size(text: pypdfium2.PdfTextPage, index: int) -> float:
     return round(float(raw.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d), 1)
 
 
+def _rise(text: pypdfium2.PdfTextPage, index: int, height: float) -> float:
+    """How far the height is above a character's baseline, in multiples of its size."""
+    raw.FPDFText_GetCharOrigin(text, index, ctypes.c_double(), baseline := ctypes.c_double())
+    return (height - baseline.value) / (_size(text, index) or 1)
+
+
+def _characters(text: pypdfium2.PdfTextPage) -> str:
+    """One for each of PDFium's indexes, which the text as a whole does not promise."""
+    found = [chr(raw.FPDFText_GetUnicode(text, index) or 32) for index in range(text.count_chars())]
+    base = 0
+    for index, character in enumerate(found):
+        is_small = character.isdigit() and index - base < 6 and _size(text, index) < 0.85 * _size(text, base)
+        if is_small and 0.2 < _rise(text, base, text.get_charbox(index)[1]) < 0.7:
+            found[index] = character.translate(RAISED)
+        elif character.isalnum():
+            base = index
+    # Struck-out text is drawn as any other, and then a thin line from its first character to its last.
+    for line in text.page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1):
+        left, bottom, right, top = line.get_bounds()
+        height = (bottom + top) / 2
+        ends = [text.get_index(x, height, 6, 6) for x in (left + 2, right - 2) if top - bottom < 3 < right - left]
+        if ends and all(end is not None and 0.15 < _rise(text, end, height) < 0.5 for end in ends):
+            for index in range(ends[0], ends[1] + 1):
+                box = text.get_charbox(index)
+                if left < (box[0] + box[2]) / 2 < right and 0.15 < _rise(text, index, height) < 0.5:
+                    found[index] = _STRUCK
+    return "".join(found).replace("\x02", _LINE_END_HYPHEN)
+
+
 def _lines(text: pypdfium2.PdfTextPage, page: int) -> list[PrintedLine]:
-    # One character for each of PDFium's indexes, which the text as a whole does not promise.
-    characters = "".join(chr(raw.FPDFText_GetUnicode(text, index) or 32) for index in range(text.count_chars()))
     lines: list[PrintedLine] = []
-    for word in re.finditer(r"\S+", characters.replace("\x02", _LINE_END_HYPHEN)):
+    for word in re.finditer(r"\S+", _characters(text)):
         left, top, *_ = text.get_charbox(word.start(), loose=True)
         _, bottom, right, _ = text.get_charbox(word.end() - 1, loose=True)
         size = _size(text, word.start())
@@ -169,4 +199,4 @@ def convert(data: bytes) -> Converted:
     if not lines:
         raise ConversionError("It is scanned, or holds only pictures: give it a layer of text with an OCR program.")
     notes = [f"Scans or pictures are not read, on page {', '.join(pictures)}."] if pictures else []
-    return Converted(_rejoined("\n\n".join(_markdown(lines))), notes=notes)
+    return Converted(re.sub(f"{_STRUCK}+ ?", "", _rejoined("\n\n".join(_markdown(lines)))), notes=notes)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -13,6 +14,17 @@ from accounts.errors import InvalidError
 from tests.support.times import day
 
 FILES = {path.name: path.read_bytes() for path in Path(__file__).with_name("files").iterdir()}
+
+
+def edited(pattern, replacement, data):
+    with ZipFile(io.BytesIO(data)) as old, ZipFile(saved := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(pattern, replacement, old.read(name)))
+    return saved.getvalue()
+
+
+filtered = partial(edited, rb'(<row r="3"[^>]*hidden=")false', rb"\1true")
+as_superscript = partial(edited, rb'<w:position w:val="8"/>', rb'<w:vertAlign w:val="superscript"/>')
 
 
 def scan():
@@ -43,6 +55,20 @@ def test_a_word_file_keeps_footnotes_in_place_and_what_only_looks_like_markup(pa
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "saved"), [("raised.pdf", bytes), ("raised.docx", bytes), ("raised.docx", as_superscript)]
+)
+def test_raised_digits_stay_raised_and_struck_out_text_goes(parse, name, saved):
+    first, *rest = parse({name: saved(FILES[name])}).texts
+
+    assert re.findall(r"\w*\d\w*|m²", first) == ["10²", "40", "m²", "2³²", "H2O"]
+    assert [" ".join(text.split()) for text in rest] == [
+        "Starter costs 12 euros, and paying by giro is fine.",
+        "We keep the office. Nobody moves.",
+        "Plan: Business; Price: 49 euros",
+    ]
+
+
 @pytest.mark.parametrize("name", ["merged.xlsx", "merged.ods"])
 def test_a_merged_cell_holds_for_each_of_its_rows(parse, name):
     assert ["Region: Nordics" in text for text in parse({name: FILES[name]}).texts] == [True, True, False, False]
@@ -57,13 +83,6 @@ def test_a_workbook_gives_its_rows_with_dates_and_formulas_and_names_its_hidden_
     ]
     assert str(result.documents[0].path) == "feedback.xlsx#Calls"
     assert "'Salaries' is left out" in result.notes[0]
-
-
-def filtered(workbook):
-    with ZipFile(io.BytesIO(workbook)) as old, ZipFile(saved := io.BytesIO(), "w") as new:
-        for name in old.namelist():
-            new.writestr(name, re.sub(rb'(<row r="3"[^>]*hidden=")false', rb"\1true", old.read(name)))
-    return saved.getvalue()
 
 
 @pytest.mark.parametrize(("name", "saved"), [("deals.xlsx", bytes), ("deals.xlsx", filtered), ("deals.ods", bytes)])

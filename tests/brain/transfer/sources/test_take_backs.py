@@ -6,10 +6,13 @@ from zipfile import ZipFile
 
 import pytest
 
+from accounts.errors import NotFoundError
 from brain.transfer.importers import batches, tasks
+from brain.transfer.sources import services
 from brain.transfer.sources.undo import undo_import
 from memories import revisions
 from memories.models import Memory
+from memories.sources.models import Document
 from tests.support.importing import import_paths
 
 LAUNCH, OFFICE, NOTES = "The launch moves to May.", "The office closes on Friday.", "Bo took notes."
@@ -106,6 +109,54 @@ def test_it_is_followed_through_other_files_and_other_importers(save, bring, doc
         bring(docs, actor=teammate)
 
         assert sorted(Memory.objects.filter(private_to=None).values_list("text", flat=True)) == [LAUNCH, OFFICE]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_one_of_two_copies_is_reworded(save, bring, teammate, active, withhold, is_first):
+    bring(save("a.md", markdown(SECRET, LAUNCH, SECRET)))
+    withhold()
+
+    bring(save("a.md", markdown(*[SECRET, LAUNCH, "Kasimir is still on sick leave.", NOTES][:: -1 if is_first else 1])))
+
+    assert (active(teammate), "Kasimir is still on sick leave." in active()) == ([NOTES, LAUNCH], True)
+
+
+def test_a_copy_is_reworded_in_another_file(save, bring, owner, teammate, active):
+    bring(save("a.md", markdown(LAUNCH, SECRET)).parent)
+    revisions.take_back(actor=owner, memory_id=Memory.objects.get(text=SECRET).id)
+
+    bring(save("b.md", markdown("Kasimir is still on sick leave.", NOTES)).parent)
+
+    assert (active(teammate), len(active())) == ([NOTES, LAUNCH], 4)
+
+
+def test_a_new_row_is_not_taken_for_a_copy_because_of_its_column_names(save, bring, teammate, active, withhold):
+    rows = "Team member,Days off,Reason given\nKasimir,3,sick\n"
+    bring(save("a.csv", rows))
+    withhold()
+
+    bring(save("a.csv", f"{rows}Bo,5,holiday"))
+
+    assert ["holiday" in text for text in active(teammate)] == [True]
+
+
+def test_a_title_goes_with_the_last_passage(save, bring, owner, teammate, withhold):
+    save("0001.md", "# 1. Hire nobody\n\nStatus: Superseded by ADR 2\n\n## Decision\n\nWe hire nobody.")
+    bring(save("0002.md", f"# 2. Replace Kasimir\n\n## Decision\n\n{SECRET}").parent)
+    document = Document.objects.get(path="0002.md")
+
+    def seen(actor):
+        titles = [each.title for each in services.list_documents(actor=actor, source=document.source)]
+        said = [f"{each.heading} {each.text}" for each in Memory.objects.visible_to(actor)]
+        return "Replace Kasimir" in str(titles), "Replace Kasimir" in str(said)
+
+    assert seen(teammate) == (True, True)
+    withhold()
+
+    assert (seen(teammate), seen(owner)[0]) == ((False, False), True)
+    assert services.get_source(actor=teammate, source_id=document.source_id).document_count == 1
+    with pytest.raises(NotFoundError):
+        services.get_document(actor=teammate, document_id=document.id)
 
 
 def test_its_place_is_known_after_moves_and_an_undo(save, bring, owner, teammate, active):

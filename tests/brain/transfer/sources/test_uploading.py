@@ -142,6 +142,19 @@ def test_a_take_back_outlasts_undoing_and_removing(send, owner, teammate, active
     assert (active(teammate), len(active())) == ([OLD], 2)
 
 
+@pytest.mark.parametrize("how", ["undo", "remove"])
+def test_rows_that_the_file_marks_private_go_with_the_rest(send, owner, how):
+    report = send({"a.csv": f"text,private\n{OLD},no\nKasimir is on sick leave.,yes"})
+    assert Memory.objects.filter(private_to=owner.user).count() == 1
+
+    if how == "undo":
+        undo_import(actor=owner, import_id=report.id)
+    else:
+        services.remove_source(actor=owner, source_id=report.source_id)
+
+    assert not Memory.objects.exists()
+
+
 def test_a_member_removes_only_a_source_that_is_all_their_own(send, save, bring, teammate, active):
     shared = send({"prices.md": OLD}).source
     bring(save("mine.md", NEW), actor=teammate)
