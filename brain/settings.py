@@ -93,6 +93,8 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "brain.urls"
 TIME_ZONE = "UTC"
+# Brain speaks only English, and every date and link on a page would look the language up.
+USE_I18N = False
 
 # Limits
 

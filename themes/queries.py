@@ -11,6 +11,7 @@ from accounts.actor import Actor
 from accounts.common.validation import require_storable
 from accounts.errors import NotFoundError
 from accounts.visibility import Layer
+from memories.bounded_queries import among
 from memories.embeddings.choice import model_named
 from memories.embeddings.nearest import Nearest
 from memories.models import Edge, Memory, MemoryQuerySet, Status
@@ -18,6 +19,8 @@ from themes.members import WRITTEN_BY_BRAIN
 from themes.models import Placement, Theme
 
 SUGGESTED = 20
+# On its own page, a larger theme's joins are estimated from this many of its members.
+SAMPLED = 300
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Join:
     target: Theme
     edges: int
     weight: float
+    is_estimate: bool
 
 
 def list_themes(*, actor: Actor, q: str = "", memory: UUID | None = None) -> QuerySet[Theme]:
@@ -83,12 +87,16 @@ def voices(*, actor: Actor, themes: list[Theme]) -> dict[UUID, list[Voice]]:
     return {id_: sorted(each, key=lambda voice: (-voice.count, voice.name)) for id_, each in found.items()}
 
 
-def joins(*, actor: Actor, theme: Theme | None = None) -> list[Join]:
+def joins(*, actor: Actor, theme: Theme | None = None, estimate: bool = False) -> list[Join]:
     """The strongest first: all of them, or one theme's with that theme as their source."""
     ends = ("source__placement__theme", "target__placement__theme")
     edges = Edge.objects.visible_to(actor).exclude(**{ends[0]: F(ends[1])})
     # Each half can use an index, where the whole would scan the workspace's edges.
     parts = [edges.filter(**{end: theme}) for end in ends] if theme else [edges]
+    scale = max(theme.size / SAMPLED, 1) if theme and estimate else 1
+    if scale > 1:
+        sample = Placement.objects.visible_to(actor).filter(theme=theme).values("memory")[:SAMPLED]
+        parts = [edges.filter(among(end, sample)) for end in ("source", "target")]
     themes = {each.id: each for each in list_themes(actor=actor)}
     counts: Counter[tuple[UUID, ...]] = Counter()
     weights: dict[tuple[UUID, ...], float] = {}
@@ -96,9 +104,11 @@ def joins(*, actor: Actor, theme: Theme | None = None) -> list[Join]:
         for *ids, count, weight in part.values_list(*ends).annotate(Count("id"), Sum("weight")):
             if themes.keys() >= set(ids):
                 pair = tuple(sorted(ids, key=lambda id_: (themes[id_] != theme, id_)))
-                counts[pair] += count
-                weights[pair] = weights.get(pair, 0) + weight
-    found = [Join(themes[pair[0]], themes[pair[1]], counts[pair], weight) for pair, weight in weights.items()]
+                counts[pair] += round(scale * count)
+                weights[pair] = weights.get(pair, 0) + scale * weight
+    found = [
+        Join(themes[pair[0]], themes[pair[1]], counts[pair], weight, scale > 1) for pair, weight in weights.items()
+    ]
     return sorted(found, key=lambda join: (-join.weight, join.source.id, join.target.id))
 
 

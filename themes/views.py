@@ -57,7 +57,7 @@ def theme(request: HttpRequest, actor: Actor, theme_id: UUID) -> HttpResponse:
         "page": rows,
         "marks": Marks.of(actor, memories=rows),
         "voices": queries.voices(actor=actor, themes=[found])[found.id],
-        "joins": queries.joins(actor=actor, theme=found)[:JOINS_SHOWN],
+        "joins": queries.joins(actor=actor, theme=found, estimate=True)[:JOINS_SHOWN],
         "others": list(queries.list_themes(actor=actor).exclude(id=theme_id).order_by("name")),
     }
     return render(request, "themes/detail.html", context)

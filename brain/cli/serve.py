@@ -17,6 +17,7 @@ import click
 from accounts.errors import UnavailableError
 from brain.cli.base import PORT, django_ready
 from brain.runtime.address import DEFAULT_HOST, DEFAULT_PORT, Address
+from brain.runtime.garbage import return_free_memory
 from brain.runtime.home import Home
 from brain.runtime.supervisor import GRACE_SECONDS, Child, report_progress, stop_with_supervisor, supervising
 
@@ -118,7 +119,7 @@ def web(host: str, port: int, fd: int | None, supervised: bool) -> None:
             callback_notify=_report_from_event_loop if supervised else None,
             timeout_notify=1,
         )
-        threading.Thread(target=_tend_pool, daemon=True).start()
+        threading.Thread(target=_tend_web_server, daemon=True).start()
         if not supervised:
             click.echo(f"Serving at {address.url}", err=True)
         uvicorn.Server(config).run([listener])
@@ -170,13 +171,14 @@ async def _report_from_event_loop() -> None:
     report_progress()
 
 
-def _tend_pool() -> None:
-    """Replaces broken connections in the pool. A request that met them would wait twice as long after each one."""
+def _tend_web_server() -> None:
+    """Frees memory, and replaces the pool's broken connections: a request would wait twice as long after each one."""
     from django.db import connection
 
     while pool := connection.pool:  # type: ignore[attr-defined]
         time.sleep(POOL_CHECK_SECONDS)
         pool.check()
+        return_free_memory()
 
 
 @contextmanager

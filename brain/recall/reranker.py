@@ -15,6 +15,7 @@ from accounts.errors import UnavailableError
 from brain.recall.excerpts import matched_span
 from brain.recall.passages import passages_among
 from brain.recall.ranking import Ranking
+from memories.embeddings.embedder import embedder
 from memories.embeddings.hub import Checkpoint, Tensors, open_session
 
 logger = logging.getLogger(__name__)
@@ -59,7 +60,8 @@ def reranker_graph(models: Path) -> Path:
 
 class Reranker:
     def __init__(self, models: Path) -> None:
-        self.tokenizer = MS_MARCO.tokenizer(models)
+        # The two checkpoints have the same tokenizer.
+        self.tokenizer = embedder().tokenizer
         self.session = open_session(reranker_graph(models))
 
     def score(self, query: str, text: str, heading: str = "") -> float:

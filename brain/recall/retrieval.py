@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from brain.recall.candidates import Bridge, Candidate, Pool
 from brain.recall.parsing import ParsedQuery
@@ -27,6 +28,8 @@ ANCHORS = 4
 HUB = 40
 PER_BRIDGE = 12
 BRIDGES_PER_ANCHOR = 8
+# Bridges add this many memories at most, the strongest first.
+BRIDGED = 40
 # A connection by a word alone weighs less than one by an entity, since it may be a coincidence.
 BY_WORD_ONLY = 0.7
 # Only these edges are followed. The others, like themes, join similar memories, which the search finds anyway.
@@ -95,7 +98,7 @@ class _Anchor:
         things = [thing for thing in memory.things if thing.id not in named][:BRIDGES_PER_ANCHOR]
         self.entities = {thing.id: thing.name for thing in things}
         # Also search by the words of those names, to find mentions that the extractor missed or did not merge.
-        words = [(word, thing.name) for thing in things if thing.type not in CLAUSES for word in words_of(thing.name)]
+        words = [(word, thing) for thing in things if thing.type not in CLAUSES for word in words_of(thing.name)]
         self.words = dict([pair for pair in words if pair[0] not in question.words][:BRIDGES_PER_ANCHOR])
 
     def bridges(self, found: Ways) -> Iterator[Bridge]:
@@ -106,7 +109,7 @@ class _Anchor:
         for entity, name in self.entities.items():
             if members := others("entity", entity) or others("hub", entity):
                 yield Bridge(self.id, members[:PER_BRIDGE], len(members) ** -0.35, f"connected through {name}", entity)
-        for word, name in self.words.items():
+        for word, (*_, name) in self.words.items():
             if 0 < len(members := others("word", word)) <= PER_BRIDGE:
                 yield Bridge(self.id, members, BY_WORD_ONLY * len(members) ** -0.5, f"connected through {name}")
         for kind, why in EDGES.items():
@@ -116,7 +119,9 @@ class _Anchor:
 
 def _through_hubs(store: Store, question: Question, found: Ways) -> Ways:
     """From a very common entity, follows only the types of relation that the query asks about."""
-    hubs = [start for (way, start), members in found.items() if way == "entity" and len(members) > HUB]
+    hubs = [
+        start for (way, start), members in found.items() if way == "hub" or (way == "entity" and len(members) > HUB)
+    ]
     ways: Ways = defaultdict(list)
     for relation in RelationFinder(store, question).touching(hubs, question.intent.relations):
         for end in (relation.source_id, relation.target_id):
@@ -131,17 +136,21 @@ def follow(store: Store, seeds: Seeds, in_order: list[Candidate], named: set[str
     question, best = seeds.question, in_order[:FOLLOWED]
     store = store.back_to(question.time.back_to)
     anchors = [_Anchor(memory, question, named) for memory in best[:ANCHORS]]
+    words = {word: thing.id for anchor in anchors for word, thing in anchor.words.items()}
     found = store.around(
         followed=[each.id for each in best if each.episode],
         anchors=[anchor.id for anchor in anchors],
         entities=sorted({entity for anchor in anchors for entity in anchor.entities}),
-        words=sorted({word for anchor in anchors for word in anchor.words}),
+        words=list(words),
+        named_by_words=list(words.values()),
         edges=list(EDGES),
         hub=HUB,
     )
     found |= _through_hubs(store, question, found)
     bridges = [bridge for anchor in anchors for bridge in anchor.bridges(found)]
     reached = {id_ for each in best for id_ in (*each.before, *found.get(("episode", each.id), ()))}
-    reached.update(id_ for bridge in bridges for id_ in bridge.members)
-    candidates = seeds.candidates + store.describe(seeds.probe, reached - {seed.id for seed in in_order})
+    known = {seed.id for seed in in_order}
+    bridged = (id_ for bridge in sorted(bridges, key=lambda each: -each.strength) for id_ in bridge.members)
+    reached.update(islice(dict.fromkeys(id_ for id_ in bridged if id_ not in known), BRIDGED))
+    candidates = seeds.candidates + store.describe(seeds.probe, reached - known)
     return Pool(candidates, bridges, store.ended([each.id for each in candidates if each.claims], question.query.now))

@@ -40,17 +40,22 @@ SELECT * FROM (SELECT * FROM measured OFFSET 0) e WHERE (SELECT true FROM layer_
 LIMIT %(count)s
 """
 
-# The nearest by meaning, those with the most of the rare words, and the nearest in each stretch of time.
+# The nearest by meaning, those with the most of the rare words, and the nearest in each stretch of time. Matches of
+# words are sorted before their memories are looked up, so that only the best are.
 SEEDS = """
 SELECT memory_id AS id FROM nearest WHERE %(vector)s::halfvec IS NOT NULL AND distance <= -(%(least_cosine)s::float8)
 UNION (
-    SELECT memory_id FROM unnest(%(rare)s::text[], %(rarities)s::float8[]) term(word, rarity), LATERAL (
-        SELECT memory_id, occurred_at
-        FROM keyed, LATERAL (SELECT occurred_at FROM eligible WHERE id = memory_id LIMIT 1) m
-        WHERE keys @> word_keys(%(workspace)s, %(user)s, ARRAY[word]) LIMIT %(common)s
-    ) having_it
-    GROUP BY memory_id HAVING sum(rarity) >= %(least_rarity)s
-    ORDER BY sum(rarity) DESC, max(occurred_at) DESC, memory_id LIMIT %(by_words)s
+    SELECT memory_id FROM (
+        SELECT memory_id, sum(rarity) AS rarity
+        FROM unnest(%(rare)s::text[], %(rarities)s::float8[]) term(word, rarity), LATERAL (
+            SELECT memory_id FROM keyed
+            WHERE keys @> word_keys(%(workspace)s, %(user)s, ARRAY[word])
+              AND (NOT %(is_filtered)s OR (SELECT true FROM eligible WHERE id = memory_id))
+            LIMIT %(common)s
+        ) having_it
+        GROUP BY memory_id HAVING sum(rarity) >= %(least_rarity)s ORDER BY rarity DESC OFFSET 0
+    ) weighed, LATERAL (SELECT occurred_at FROM eligible WHERE id = memory_id LIMIT 1) m
+    ORDER BY rarity DESC, occurred_at DESC, memory_id LIMIT %(by_words)s
 ) UNION (
     SELECT id FROM unnest(%(since)s::float8[], %(until)s::float8[]) stretch(since, until), LATERAL (
         SELECT id FROM (
@@ -96,9 +101,17 @@ LEFT JOIN LATERAL (
 ORDER BY m.occurred_at DESC, m.created_at DESC
 """
 
-# The two memories after each that is `followed`; those that mention an entity, or have a word, up to a few more than
-# a hub has; and those that an edge joins to an anchor. A hub's are only counted, unless filters may leave few of them.
+# The entities that too many memories mention for them to connect any. Filters may leave few of those memories.
+HUBS = """
+SELECT entity FROM unnest(%(entities)s::uuid[]) entity
+WHERE NOT %(is_filtered)s AND (SELECT evidence_count FROM entities WHERE id = entity LIMIT 1) > %(hub)s
+"""
+
+# The hubs; the two memories after each that is `followed`; those that mention another entity, or have a word of its
+# name, up to a few more than a hub has; and those that an edge joins to an anchor.
 AROUND = """
+SELECT 'hub', entity::text, '{}'::text[] FROM hubs
+UNION ALL
 SELECT 'episode', m.id::text, ARRAY(
     SELECT id::text FROM eligible
     WHERE NOT episode = '' AND episode = m.episode AND created_at > m.created_at ORDER BY created_at LIMIT 2
@@ -115,13 +128,13 @@ SELECT way, start, CASE WHEN cardinality(ids) > %(hub)s AND NOT %(is_filtered)s 
                 SELECT memory_id FROM mentions WHERE name_id = name.id LIMIT 2 * %(hub)s
             ) mention WHERE entity_id = entity LIMIT 2 * %(hub)s
         ) mention
-    ) FROM unnest(%(entities)s::uuid[]) entity
+    ) FROM unnest(%(entities)s::uuid[]) entity WHERE entity NOT IN (TABLE hubs)
     UNION ALL
     SELECT 'word', word, ARRAY(
         SELECT memory_id FROM keyed
         WHERE keys && (word_keys(%(workspace)s, NULL, ARRAY[word]) || word_keys(%(workspace)s, %(user)s, ARRAY[word]))
         LIMIT %(hub)s + 1
-    ) FROM unnest(%(words)s::text[]) word
+    ) FROM unnest(%(words)s::text[], %(named_by_words)s::uuid[]) name(word, entity) WHERE entity NOT IN (TABLE hubs)
     OFFSET 0
 ) having_it(way, start, ids)
 UNION ALL

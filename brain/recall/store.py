@@ -18,16 +18,16 @@ from brain.recall import sql
 from brain.recall.candidates import Candidate, Ended
 from brain.recall.corpus import COMMON, FREQUENT, LARGE, CorpusStats, full_counts
 from brain.recall.parsing import ParsedQuery
-from graph.models import Mention, Relation
+from graph.models import Entity, Mention, Relation
 from memories.bounded_queries import among
 from memories.embeddings import nearest
 from memories.embeddings.choice import DEFAULT, Model
 from memories.models import Edge, Embedding, Memory, MemoryQuerySet, Wording
 
 MAX_TYPOS = 3
-INDEX_BREADTH = 300
+INDEX_BREADTH = 500
 
-# Memories' ids by (how they were reached, from where). How is "episode", "entity", "word" or a type of edge.
+# Memories' ids by (how they were reached, from where). How is "episode", "entity", "hub", "word" or an edge's type.
 Ways = dict[tuple[str, str], list[str]]
 
 
@@ -89,6 +89,11 @@ class Held(NamedTuple):
     lasting_past: datetime
 
 
+def _array(ids: Collection[str]) -> str:
+    """As a parameter. The driver would check each id for what needs quoting."""
+    return f"{{{','.join(ids)}}}"
+
+
 @lru_cache(maxsize=256)
 def tables(shared: bool, selection: Selection) -> dict[str, Any]:
     """Those named `layer_…` hold one layer's own rows. The others hold all that its reader sees."""
@@ -100,6 +105,7 @@ def tables(shared: bool, selection: Selection) -> dict[str, Any]:
         "layer_memories": selection.of(memories.in_layer(layer)).only("occurred_at"),
         "layer_wordings": Wording.objects.in_layer(layer),
         "keyed": sql.KEYED,
+        "entities": Entity.objects.seen_from(layer).order_by(),
         "edges": Edge.objects.seen_from(layer),
         "mentions": Mention.objects.seen_from(layer),
         "relations": relations,
@@ -201,25 +207,28 @@ class Store:
             common=COMMON,
             count=count,
             by_words=count // 2,
+            is_filtered=self.selection.is_filtered,
             since=[since for since, _ in stretches],
             until=[until for _, until in stretches],
             by_time=count // 3,
         )
 
     def describe(self, probe: Probe, ids: Collection[str]) -> list[Candidate]:
-        return self._candidates(self._query(sql.DESCRIBE, found=sql.GIVEN), probe, ids=list(ids)) if ids else []
+        return self._candidates(self._query(sql.DESCRIBE, found=sql.GIVEN), probe, ids=_array(ids)) if ids else []
 
     def around(self, *, hub: int, **starts: list[str]) -> Ways:
         """The memories connected to the starting points. `starts` takes the lists that `sql.AROUND` names."""
         ways: Ways = {}
-        rows = self._run(self._query(sql.AROUND), hub=hub, is_filtered=self.selection.is_filtered, **starts)
+        rows = self._run(
+            self._query(sql.AROUND, hubs=sql.HUBS), hub=hub, is_filtered=self.selection.is_filtered, **starts
+        )
         for way, start, members in rows:
             ways.setdefault((way, start), []).extend(members)
         return ways
 
     def ended(self, ids: list[str], now: datetime) -> list[Ended]:
         """The relations that those memories tell of, and that had ended by then."""
-        return [Ended(*row) for row in self._run(self._query(sql.ENDED), ids=ids, now=now)] if ids else []
+        return [Ended(*row) for row in self._run(self._query(sql.ENDED), ids=_array(ids), now=now)] if ids else []
 
     def relations(self, statement: str, held: Held, **values: Any) -> list[Relation]:
         """The newest first. With filters, only those that a memory which passes them states."""

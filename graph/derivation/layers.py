@@ -114,9 +114,10 @@ def _affected_pairs(layer: Layer, dirty: DirtySet, delta: Delta, resolution: Res
     return dirty.pairs | both_ways(pairs)
 
 
-def _derive_layer(layer: Layer, dirty: DirtySet, delta: Delta, finder: GroupFinder) -> Derived:
+def _derive_layer(
+    layer: Layer, dirty: DirtySet, delta: Delta, finder: GroupFinder, successions: Successions
+) -> Derived:
     resolution = _resolve(layer, dirty, delta, finder)
-    successions = Successions(layer, finder.catalogue)
     builder, before, after = RelationBuilder(layer, successions), resolution.before, resolution.after
     affected = _affected_pairs(layer, dirty, delta, resolution)
     choices = successions.changed(affected) | (dirty.choices & affected)
@@ -188,13 +189,14 @@ def derive(workspace_id: UUID, delta: Delta) -> None:
     for name in delta.store_tallies():
         changed[name.private_to_id].add(ties.catalogue.admit(name))
 
+    shared = Layer(workspace_id)
+    successions = Successions(shared, ties.catalogue)
     if None in changed:
-        shared = Layer(workspace_id)
         finder = GroupFinder(ties, shared)
-        derived = _derive_layer(shared, DirtySet(changed[None]), delta, finder)
+        derived = _derive_layer(shared, DirtySet(changed[None]), delta, finder, successions)
         private = _dirty_private_layers(changed, delta, finder, derived)
     else:
         private = {user_id: DirtySet(names) for user_id, names in changed.items() if user_id}
     for user_id, dirty in private.items():
         layer = Layer(workspace_id, user_id)
-        _derive_layer(layer, dirty, delta, GroupFinder(ties, layer))
+        _derive_layer(layer, dirty, delta, GroupFinder(ties, layer), Successions(layer, ties.catalogue, successions))

@@ -4,8 +4,8 @@ This happens when the old option is retired, or when a choice between the two is
 that needs an option, not a person.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections import ChainMap, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property
@@ -22,7 +22,8 @@ from graph.derivation import verdicts
 from graph.derivation.catalogue import Catalogue
 from graph.derivation.intervals import Support
 from graph.derivation.pairs import Pair, among, both_ways
-from graph.models import Mention, Relation, Statement
+from graph.derivation.verdicts import Triple
+from graph.models import Mention, Relation, Statement, Verdict
 
 
 class Choice(NamedTuple):
@@ -30,6 +31,7 @@ class Choice(NamedTuple):
 
     at: datetime
     winner: UUID
+    type: str
     loser: UUID
     # The entities that the choice was made for, such as Billing.
     users: frozenset[UUID | None]
@@ -68,26 +70,27 @@ def _replacements(choices: list[Choice], user: UUID | None) -> Iterator[Replacem
 
 
 class Successions:
-    """The choices that a layer sees, read as they are needed."""
+    """The choices that a layer sees, read as they are needed. A private layer adds its own to those `below`."""
 
-    def __init__(self, layer: Layer, catalogue: Catalogue) -> None:
-        self.layer, self.catalogue = layer, catalogue
+    def __init__(self, layer: Layer, catalogue: Catalogue, below: "Successions | None" = None) -> None:
+        self.layer, self.catalogue, self._below = layer, catalogue, below
         # By entity and then by its rival. Only pairs whose choices could replace something are kept.
         self.choices: dict[UUID, dict[UUID, list[Choice]]] = {}
         # The winner and the loser of each choice that retires the loser, whether or not a verdict denies it.
         self.retiring: set[Pair] = set()
         # The memory and the loser of each choice that a verdict denies.
         self.denied: set[tuple[UUID, UUID | None]] = set()
+        # Like `choices`: all that this layer itself states, before any verdict.
+        self._stated: dict[UUID, dict[UUID, list[Choice]]] = {}
         # The facts behind the choices between two entities.
-        self._facts: dict[Pair, set[int]] = {}
+        self._facts: ChainMap[Pair, set[int]] = below._facts.new_child() if below else ChainMap()
         # By entity, the users that one of its choices was made for. All others have the same replacements.
-        self._named_users: dict[UUID, set[UUID | None]] = defaultdict(set)
+        self._named_users: dict[UUID, set[UUID | None]] = {}
         self._replacements_for = cache(self._replacements_of)
 
-    def _read(self, entity_ids: Iterable[UUID]) -> None:
-        if not (missing := set(entity_ids).difference(self.choices)):
-            return
-        names = [name.id for name in self.catalogue.of_entities(missing) if self.layer.sees(name.private_to_id)]
+    def _own_choices(self, entity_ids: set[UUID]) -> Iterator[Choice]:
+        own = (name for name in self.catalogue.of_entities(entity_ids) if name.private_to_id == self.layer.user_id)
+        names = [name.id for name in own]
         needs = Statement.objects.filter(memory=OuterRef("memory"), target_name=OuterRef("source_name"))
         # A choice for the whole product is a choice for all its parts.
         needs = needs.filter(type__in=ontology.NEEDS).exclude(source__type="Product")
@@ -97,28 +100,52 @@ class Successions:
             ArraySubquery(needs.values("source_name__entity_id")),
             *("memory_id", "fact_id", "source__occurred_at", "reason", "confidence"),
         )
-        by_triple = defaultdict(list)
         for winner, loser, kind, start, retired_at, users, memory, fact, occurred_at, reason, confidence in rows:
             if winner and loser and winner != loser:
                 support = Support(memory, fact, occurred_at, reason=reason, confidence=confidence)
                 at, retires = retired_at or start or occurred_at, bool(retired_at)
                 is_for_all = retires or (kind == "chosen_over" and not users)
-                choice = Choice(at, winner, loser, frozenset(users), is_for_all, retires, support)
-                by_triple[winner, kind, loser].append(choice)
-                self.retiring |= {(winner, loser)} if retired_at else set()
-        by_pair: dict[Pair, list[Choice]] = defaultdict(list)
+                yield Choice(at, winner, kind, loser, frozenset(users), is_for_all, retires, support)
+
+    def _weigh(self, entity_id: UUID, rival: UUID, judged: Mapping[Triple, list[Verdict]]) -> None:
+        """Keeps the choices between the two that no verdict denies."""
+        by_triple = defaultdict(list)
+        for layer in filter(None, (self._below, self)):
+            for choice in layer._stated[entity_id].get(rival, ()):
+                by_triple[choice.winner, choice.type, choice.loser].append(choice)
+        choices = []
+        for triple, stated in by_triple.items():
+            standing = set(verdicts.obey([choice.support for choice in stated], judged[triple]))
+            choices += [choice for choice in stated if choice.support in standing]
+            self.denied.update((c.support.memory_id, c.loser) for c in stated if c.support not in standing)
+            self.retiring.update((choice.winner, choice.loser) for choice in stated if choice.retires_loser)
+        self._facts[entity_id, rival] = {choice.support.fact_id for choice in choices}
+        self.choices[entity_id].pop(rival, None)
+        if any(choice.retires_loser or choice.winner != choices[0].winner for choice in choices):
+            self.choices[entity_id][rival] = sorted(choices, key=lambda choice: (choice.at, choice.support.reason))
+            self._named_users[entity_id].update(*(choice.users for choice in choices))
+
+    def _read(self, entity_ids: Iterable[UUID]) -> None:
+        if not (missing := set(entity_ids).difference(self.choices)):
+            return
+        if below := self._below:
+            below._read(missing)
+            self.retiring |= below.retiring
+            self.denied |= below.denied
+        for entity_id in missing:
+            self._stated[entity_id] = defaultdict(list)
+            self.choices[entity_id] = dict(below.choices[entity_id]) if below else {}
+            self._named_users[entity_id] = set(below._named_users[entity_id]) if below else set()
+        for choice in self._own_choices(missing):
+            for entity_id, rival in ((choice.winner, choice.loser), (choice.loser, choice.winner)):
+                if entity_id in missing:
+                    self._stated[entity_id][rival].append(choice)
         judged = verdicts.on_relations(self.layer, missing, self.catalogue)
-        for (winner, kind, loser), stated_choices in by_triple.items():
-            standing = verdicts.obey([choice.support for choice in stated_choices], judged[winner, kind, loser])
-            self.denied |= {(c.support.memory_id, loser) for c in stated_choices if c.support not in standing}
-            for pair in both_ways([(winner, loser)]):
-                by_pair[pair] += [choice for choice in stated_choices if choice.support in standing]
-        self.choices |= {entity_id: {} for entity_id in missing}
-        for (entity_id, rival), choices in by_pair.items():
-            self._facts[entity_id, rival] = {choice.support.fact_id for choice in choices}
-            if entity_id in missing and any(c.retires_loser or c.winner != choices[0].winner for c in choices):
-                self.choices[entity_id][rival] = sorted(choices, key=lambda choice: (choice.at, choice.support.reason))
-                self._named_users[entity_id].update(*(choice.users for choice in choices))
+        pairs = both_ways((winner, loser) for winner, kind, loser in judged if kind in ontology.WEIGHED)
+        pairs.update((entity_id, rival) for entity_id in missing for rival in self._stated[entity_id])
+        for entity_id, rival in pairs:
+            if entity_id in missing:
+                self._weigh(entity_id, rival, judged)
 
     def retirements(self, entity_ids: Collection[UUID]) -> dict[UUID | None, list[Support]]:
         """Each entity's retirements. One is left out if a verdict denies the replacement that it came with."""
@@ -152,7 +179,7 @@ class Successions:
             for pair in both_ways([(winner, loser)]):
                 cited[pair].update(facts)
         # Where a verdict denies a retirement, neither side has a fact to show for it.
-        denied = both_ways(pair for pair in self.retiring.intersection(pairs) if not self._facts[pair])
+        denied = both_ways(pair for pair in self.retiring.intersection(pairs) if not self._facts.get(pair))
         return denied | {pair for pair in pairs if cited.get(pair, set()) != self._facts.get(pair, set())}
 
     def _bearing(self, pairs: Collection[Pair]) -> set[Pair]:

@@ -12,7 +12,7 @@ from graph.extraction.findings import BELIEVED
 from graph.models import Entity, Fact, Name, Statement
 
 # Only so many are looked at, which keeps a hub's page quick.
-LATEST_STATEMENTS = 2000
+LATEST_STATEMENTS = 500
 
 
 @dataclass(frozen=True)

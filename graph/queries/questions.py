@@ -109,15 +109,15 @@ class Event:
     relation: Relation
 
 
-def timeline(*, actor: Actor, entity: Entity, as_of: datetime | None = None) -> list[Event]:
+def timeline(*, actor: Actor, entity: Entity, as_of: datetime | None = None, most: int = MAX_EVENTS) -> list[Event]:
     """The latest events, newest first."""
     known = relations_at(actor, as_of, history=True).touching([entity.id])
-    starts = with_ends(actor, known.exclude(since=None).order_by("-since", "id")[:MAX_EVENTS])
+    starts = with_ends(actor, known.exclude(since=None).order_by("-since", "id")[:most])
     ended = known.ended_by(as_of) if as_of else known.exclude(valid_to=None)
-    ends = with_ends(actor, ended.order_by("-valid_to", "id")[:MAX_EVENTS])
+    ends = with_ends(actor, ended.order_by("-valid_to", "id")[:most])
     events = [Event(r.since, "began" if r.valid_from else "noted", r) for r in starts if r.since]
     events += [Event(r.valid_to, "ended", r) for r in ends if r.valid_to]
-    return sorted(events, key=lambda event: event.at, reverse=True)[:MAX_EVENTS]
+    return sorted(events, key=lambda event: event.at, reverse=True)[:most]
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from memories.models import Memory
 from memories.queue import backlog
 
 SUGGESTIONS = 8
+EVENTS = 60
 
 
 def progress(actor: Actor) -> dict[str, Any]:
@@ -93,7 +94,7 @@ def _entity(request: HttpRequest, actor: Actor, entity_id: UUID, *, relations: i
 @page
 def entity(request: HttpRequest, actor: Actor, entity_id: UUID) -> HttpResponse:
     context = _entity(request, actor, entity_id, relations=60, memories=20)
-    events = questions.timeline(actor=actor, entity=context["entity"], as_of=context["as_of"])
+    events = questions.timeline(actor=actor, entity=context["entity"], as_of=context["as_of"], most=EVENTS)
     summary = brief(actor=actor, entity=context["entity"], events=events, as_of=context["as_of"])
     return render(request, "graph/entity.html", {"events": events, "summary": summary, **context})
 
