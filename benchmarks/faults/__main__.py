@@ -86,7 +86,8 @@ def main() -> int:
         print(f"{times:6}  {fault}")
     if any(faults.values()):
         return 1
-    shutil.rmtree(folder)
+    # The database may still be removing its own files.
+    shutil.rmtree(folder, ignore_errors=True)
     return 0
 
 

@@ -22,6 +22,7 @@ from benchmarks.scale import reads
 from benchmarks.scale.loader import member
 from benchmarks.scale.notes import notes, queries
 from brain.demo import load_demo
+from brain.runtime.cluster import IDLE_SECONDS
 from brain.transfer.importers.batches import BATCH
 from memories.models import Pending
 from themes.models import Dream
@@ -124,7 +125,10 @@ def demo_footprint(folder: Path) -> dict[str, float]:
             _wait_while(Pending.objects.exists)
             _dream(server)
 
-        return {"reading the demo": _peak_during(read), "serving the demo": _peak_during(partial(_use, server))}
+        use = partial(_use, server)
+        found = {"reading the demo": _peak_during(read), "serving it at once": _peak_during(use)}
+        time.sleep(IDLE_SECONDS)
+        return found | {"serving it with idle workers": _peak_during(use)}
 
 
 def _processed(start_worker: Callable[[], psutil.Popen], count: int) -> float:

@@ -22,9 +22,9 @@ def _reshaped(private: list[CatalogueEntry], catalogue: Catalogue) -> Iterator[t
     for name in private:
         if name in judged or (name.id in tallies and tallies[name.id].retired_at):
             yield name.private_to_id, name.entity_id
-    entities = Entity.objects.order_by()
+    entities, entity_ids = Entity.objects.order_by(), {name.entity_id for name in private if name.entity_id}
     shared_type = Subquery(entities.filter(id=OuterRef("id"), private_to=None).values("type"))
-    overlaid = entities.filter(id__in={name.entity_id for name in private}, private_to__isnull=False)
+    overlaid = entities.filter(id__in=entity_ids, private_to__isnull=False)
     yield from overlaid.exclude(type=shared_type).values_list("private_to", "id")
 
 
