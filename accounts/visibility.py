@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, models
-from django.db.models import Q
+from django.db.models import Case, Q, When
 
 from accounts.actor import Actor
 from accounts.models import Workspace
@@ -44,8 +44,18 @@ class Layer:
 
 
 class ScopedQuerySet(models.QuerySet[Row]):
+    def _is_seen(self, layer: Layer) -> Q:
+        return Q(layer.visible, workspace=layer.workspace_id)
+
     def seen_from(self, layer: Layer) -> Self:
-        return self.filter(layer.visible, workspace=layer.workspace_id)
+        return self.filter(self._is_seen(layer))
+
+    def checked_for(self, layer: Layer) -> Self:
+        """Like `seen_from`, for rows that are looked up by a key. No index can serve this filter.
+
+        Until its statistics catch up with an import, the planner would rather scan the whole workspace for each key.
+        """
+        return self.filter(Case(When(self._is_seen(layer), then=True), default=False))
 
     def visible_to(self, actor: Actor) -> Self:
         return self.seen_from(Layer.of(actor))

@@ -170,10 +170,10 @@ class OverlaidQuerySet(ScopedQuerySet[Row]):
         alike = {name: OuterRef(name) for name in self.same_thing}
         return Exists(self.model._base_manager.filter(**layer.columns, **alike))
 
-    def seen_from(self, layer: Layer) -> Self:
+    def _is_seen(self, layer: Layer) -> Q:
         if layer.user_id is None:
-            return self.in_layer(layer)
-        return super().seen_from(layer).filter(Q(private_to=layer.user_id) | ~self._is_overlaid(layer))
+            return Q(**layer.columns)
+        return super()._is_seen(layer) & (Q(private_to=layer.user_id) | ~self._is_overlaid(layer))
 
     def count_by_type(self, layer: Layer) -> dict[str, int]:
         """How many rows of each type the layer sees, most first. Shared rows are counted separately, from an index."""

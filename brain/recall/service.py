@@ -34,7 +34,7 @@ from themes import strength
 # The relations that this many of the best memories state are returned.
 WITH_RELATIONS = 3
 
-memories_by_id = ByKey(lambda layer: Memory.objects.seen_from(layer).for_display().order_by())
+memories_by_id = ByKey(lambda layer: Memory.objects.checked_for(layer).for_display().order_by())
 
 
 @dataclass(frozen=True)

@@ -98,17 +98,16 @@ def _array(ids: Collection[str]) -> str:
 def tables(shared: bool, selection: Selection) -> dict[str, Any]:
     """Those named `layer_…` hold one layer's own rows. The others hold all that its reader sees."""
     layer, memories = any_layer(shared=shared), Memory.objects.order_by()
-    relations = Relation.objects.seen_from(layer).order_by()
     return {
         "eligible": selection.of(memories.seen_from(layer)),
         "filtered": memories.seen_from(layer).filter(selection.filters).values("id"),
         "layer_memories": selection.of(memories.in_layer(layer)).only("occurred_at"),
         "layer_wordings": Wording.objects.in_layer(layer),
         "keyed": sql.KEYED,
-        "entities": Entity.objects.seen_from(layer).order_by(),
-        "edges": Edge.objects.seen_from(layer),
-        "mentions": Mention.objects.seen_from(layer),
-        "relations": relations,
+        "entities": Entity.objects.checked_for(layer).order_by(),
+        "edges": Edge.objects.checked_for(layer),
+        "mentions": Mention.objects.checked_for(layer),
+        "relations": Relation.objects.checked_for(layer).order_by(),
     }
 
 

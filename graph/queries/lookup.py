@@ -181,8 +181,8 @@ def find_relations(
     return found
 
 
-_entities = ByKey(Entity.objects.seen_from)
-_facts = ByKey(Fact.objects.seen_from)
+_entities = ByKey(Entity.objects.checked_for)
+_facts = ByKey(Fact.objects.checked_for)
 
 
 def entities_by_id(actor: Actor, ids: Collection[UUID]) -> dict[UUID, Entity]:
