@@ -173,7 +173,7 @@ class OverlaidQuerySet(ScopedQuerySet[Row]):
     def _is_seen(self, layer: Layer) -> Q:
         if layer.user_id is None:
             return Q(**layer.columns)
-        return super()._is_seen(layer) & (Q(private_to=layer.user_id) | ~self._is_overlaid(layer))
+        return super()._is_seen(layer) & (Q(private_to=layer.user_id) | ~Q(self._is_overlaid(layer)))
 
     def count_by_type(self, layer: Layer) -> dict[str, int]:
         """How many rows of each type the layer sees, most first. Shared rows are counted separately, from an index."""
