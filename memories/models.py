@@ -219,6 +219,8 @@ def nearest_index(name: str, model: str, dimensions: int) -> HnswIndex:
         OpClass(Cast("vector", HalfVectorField(dimensions=dimensions)), "halfvec_ip_ops"),
         name=name,
         condition=Q(private_to=None, model=model),
+        # With pgvector's 64, a search takes twice as long to find as much.
+        ef_construction=200,
     )
 
 

@@ -25,7 +25,6 @@ from memories.embeddings.choice import DEFAULT, Model
 from memories.models import Edge, Embedding, Memory, MemoryQuerySet, Wording
 
 MAX_TYPOS = 3
-INDEX_BREADTH = 500
 
 # Memories' ids by (how they were reached, from where). How is "episode", "entity", "hub", "word" or an edge's type.
 Ways = dict[tuple[str, str], list[str]]
@@ -241,5 +240,5 @@ def open_store(layer: Layer, selection: Selection) -> Iterator[Store]:
     """A transaction with the planner's options that the store's statements were written for."""
     with transaction.atomic():
         with connection.cursor() as cursor:
-            cursor.execute(sql.PLANNER_OPTIONS + nearest.index_options(nearest.grown(INDEX_BREADTH)))
+            cursor.execute(sql.PLANNER_OPTIONS + nearest.index_options())
         yield Store(layer, selection)

@@ -26,7 +26,7 @@ EXACT_UP_TO = 3_000
 # The most vectors to scan exactly. It grows with the index, which is slow and misses rows when a workspace is only a
 # small part of it.
 SCAN_LIMIT = f"SELECT greatest(%(exact_up_to)s, least(coalesce(max(reltuples) / 16, 0), 12000))::int {_INDEXES}"
-# How many candidates a search of the index keeps, and the most that pgvector allows.
+# How many candidates a search of 100,000 vectors keeps, and the most that pgvector allows. A larger index needs more.
 BREADTH, WIDEST = 200, 1_000
 
 
@@ -42,14 +42,10 @@ def _indexed(period: float) -> float:
         return float(cursor.fetchone()[0])
 
 
-def grown(breadth: int) -> int:
-    """A breadth that suits 100,000 vectors, widened so that as much is found in a larger index."""
-    factor = (_indexed(time.monotonic() // 600) / 100_000) ** (1 / 3)
-    return min(round(breadth * max(factor, 1)), WIDEST)
-
-
-def index_options(breadth: int) -> str:
+def index_options() -> str:
     """Without them the index stops at its first 40 rows, however few pass the filters, and misses one in ten."""
+    growth = max(_indexed(time.monotonic() // 600) / 100_000, 1) ** (1 / 3)
+    breadth = min(round(BREADTH * growth), WIDEST)
     return f"SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {breadth:d}"
 
 
@@ -66,7 +62,7 @@ def _closest(rows: QuerySet[Embedding], vector: str, model: Model, count: int, *
     if exact:
         return {memory_id: -distance for memory_id, distance in found}
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.execute(index_options(BREADTH))
+        cursor.execute(index_options())
         return {memory_id: -distance for memory_id, distance in found}
 
 
