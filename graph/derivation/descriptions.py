@@ -49,7 +49,8 @@ def _with_true_descriptions(layer: Layer, tallies: Mapping[int, NameStats]) -> d
 def _in_use(layer: Layer, retired: list[UUID]) -> set[UUID]:
     """The entities with an open relation that a retirement would have ended, which shows that they are back in use."""
     standing = Relation.objects.seen_from(layer).filter(type__in=ontology.ENDS_WITH_RETIREMENT, valid_to=None)
-    return {end for ends in standing.touching(retired).values_list("source_id", "target_id") for end in ends}
+    sources = standing.filter(source_id__in=retired).order_by().values_list("source_id", flat=True)
+    return set(sources.union(standing.filter(target_id__in=retired).order_by().values_list("target_id", flat=True)))
 
 
 def brought_up_to_date(layer: Layer, entities: Mapping[UUID, Entity], successions: Successions) -> dict[UUID, Entity]:

@@ -76,9 +76,8 @@ def _among(actor: Actor, ids: Collection[UUID], opened: Collection[UUID]) -> tup
     """The relations among the entities, and whether some were left out. Expanded entities keep all of theirs."""
     most = RELATIONS_PER_NODE * max(len(ids), settings.PICTURE_NODES)
     ever = Relation.objects.visible_to(actor).defer("reason", "roles", "memories", "facts")
-    kept, is_cut = thinned(ever, ids, most)
-    of_opened = ever.filter(source_id__in=ids, target_id__in=ids).touching(opened)[:most] if is_cut else ()
-    return list(dict.fromkeys([*kept, *of_opened])), is_cut
+    kept, is_cut = thinned(ever, ids, most, opened=opened)
+    return list(kept), is_cut
 
 
 def _private(actor: Actor, entities: list[Entity], relations: list[Relation]) -> set[UUID]:
