@@ -73,7 +73,7 @@ def theme_memories(*, actor: Actor, theme: Theme) -> MemoryQuerySet:
 def memories_in_no_theme(*, actor: Actor) -> MemoryQuerySet:
     """Those that a dream found no theme for, newest first."""
     loose = Placement.objects.visible_to(actor).filter(theme=None, former_theme=None)
-    return Memory.objects.visible_to(actor).for_display().filter(id__in=loose.values("memory"))
+    return Memory.objects.visible_to(actor).for_display().filter(among("id", loose.values("memory")))
 
 
 def voices(*, actor: Actor, themes: list[Theme]) -> dict[UUID, list[Voice]]:

@@ -69,6 +69,8 @@ def start(folder: Path) -> subprocess.Popen[Any]:
     command += ["-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off"]
     # The defaults assume a spinning disk and long queries, and so scan a large table to join a few of its rows.
     command += ["-c", "random_page_cost=1.1", "-c", "jit=off"]
+    # Starting a query's helper processes takes 10 ms, and the cores are needed for other requests.
+    command += ["-c", "max_parallel_workers_per_gather=0"]
     # Enough for the indexes that recall reads at 100,000 memories. The system's own cache holds the rest.
     command += ["-c", "shared_buffers=256MB", "-c", "io_method=sync"]
     return subprocess.Popen(command, preexec_fn=_stop_with_parent, **_process_options(folder))  # noqa: PLW1509
