@@ -60,7 +60,7 @@ def _team_labels(documents: list[Document]) -> tuple[list[Label], dict[Triple, b
             stated = triple(
                 called[statement.relation.source], statement.relation.type, called[statement.relation.target]
             )
-            relations[stated] = relations.get(stated, False) or statement.must
+            relations[stated] = relations.get(stated, False) or bool(statement.relation.must)
     return labels, relations
 
 

@@ -18,7 +18,6 @@ from graph.extraction.windows import Place, Window, windows
 from training.labels import PRODUCT_KEY, Example, LabelError, LabelledRelation, LabelledSpan
 
 LABELS = Path(__file__).parent / "prose"
-IMPLIED_NEED = 0.4
 _WORD = re.compile(r"[^\W_]+")
 _LINK = re.compile(r"\]\([^)]*\)|https?://\S+")
 _NAME_PIECE = re.compile(r"[^\W_]+|[+#]")
@@ -37,7 +36,6 @@ class Thing:
 @dataclass(frozen=True)
 class Statement:
     relation: LabelledRelation
-    must: bool
     # The line that states it.
     line: Place
 
@@ -52,11 +50,6 @@ class Document:
     statements: list[Statement]
 
 
-def certainty(source: str, kind: str, *, must: bool) -> float:
-    """A lower target for "the product needs this tool", which is labelled so often that it would become a guess."""
-    return IMPLIED_NEED if source == PRODUCT_KEY and kind in ontology.NEEDS and not must else 1
-
-
 def _document(source: dict[str, Any], labels: dict[str, Any], folder: Path) -> Document:
     path = folder / source["team"] / labels["file"]
     content = path.read_bytes()
@@ -69,13 +62,7 @@ def _document(source: dict[str, Any], labels: dict[str, Any], folder: Path) -> D
     ]
     things[0].names.append(source["product"])
     statements = [
-        Statement(
-            LabelledRelation(
-                things[first].key, kind, things[second].key, phase, certainty(things[first].key, kind, must=must)
-            ),
-            bool(must),
-            line,
-        )
+        Statement(LabelledRelation(things[first].key, kind, things[second].key, phase, bool(must)), line)
         for first, kind, second, phase, must, line in labels["relations"]
     ]
     return Document(source["team"], source["product"], path, text, things, statements)
@@ -113,7 +100,7 @@ class _Projection:
 
     def spans(self, window: Window, origins: dict[int, int]) -> list[LabelledSpan]:
         found = [
-            LabelledSpan(*match.span(), thing.types[0], thing.key)
+            LabelledSpan(*match.span(), thing.types[0], thing.key, thing.must)
             for thing, pattern in self.patterns
             for match in pattern.finditer(window.text)
             if not thing.within

@@ -26,6 +26,8 @@ class LabelledSpan:
     end: int
     type: str
     key: str
+    # Whether a member of the team would miss it. Only real documents' labels say.
+    must: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,7 @@ class LabelledRelation:
     type: str
     target: str
     phase: str = "holds"
-    # Below 1 where the text implies it and does not say it.
-    certainty: float = 1
+    must: bool | None = None
 
 
 @dataclass(frozen=True)

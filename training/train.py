@@ -8,6 +8,7 @@ import django
 import torch
 
 from brain.runtime.home import cache_dir
+from graph.extraction.tokens import load_tokenizer
 from graph.extraction.weights import BASE, SHIPPED, Weights
 from training import split
 from training.calibration import calibrate
@@ -30,14 +31,15 @@ def main(prose: Path, out: Path, checkpoints: Path, threads: int) -> None:
     torch.set_num_threads(threads)
     torch.manual_seed(1)
     models = cache_dir() / "models"
-    tokenizer, network = BASE.tokenizer(models), Network(BASE, BASE.weights(models))
-    examples = split.corpus() + [each for text in read_documents(prose) for each in examples_of(text, tokenizer)]
+    tokenizer, base, invented = load_tokenizer(models), BASE.weights(models), split.corpus()
+    real = [each for text in read_documents(prose) for each in examples_of(text, tokenizer)]
     checkpoints.mkdir(parents=True, exist_ok=True)
+    network = Network(BASE, base)
     for name, recipe in STAGES.items():
         print(f"Stage: {name}", flush=True)
-        fit(network, tokenizer, split.for_training(examples), recipe, checkpoints / f"{name}.pt")
-    export(network, Weights(out), models)
-    calibrate(Weights(out), models, [example for example in examples if example.company in split.TUNING])
+        fit(network, tokenizer, split.for_training(invented + real), recipe, checkpoints / f"{name}.pt")
+    export(network, base, Weights(out))
+    calibrate(Weights(out), models, split.of(split.TUNING), [each for each in real if each.company in split.TUNING])
 
 
 if __name__ == "__main__":

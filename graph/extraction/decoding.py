@@ -20,6 +20,8 @@ PHASES = ("holds", "began", "ended")
 _IS_CLAUSE = np.array([label in ontology.CLAUSES for label in SPAN_LABELS])
 _IS_NAME = np.array([bool(label) and label not in ontology.CLAUSES for label in SPAN_LABELS])
 
+Scores = NDArray[np.float32]
+
 
 @dataclass(frozen=True)
 class ScoredSpan:
@@ -28,6 +30,8 @@ class ScoredSpan:
     confidence: float
     # How likely each of SPAN_LABELS is, given that the span is something.
     labels: NDArray[np.float32]
+    # How likely it is that a member of the team would miss it.
+    salience: float = 1
 
     @property
     def label(self) -> str:
@@ -44,12 +48,13 @@ class ScoredRelation:
     target: int
     score: float
     phase: str
+    salience: float
 
 
-def _layer(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[ScoredSpan]:
+def _layer(candidates: NDArray[np.int64], scores: Scores, salience: Scores, floor: float) -> list[ScoredSpan]:
     """Picks the likeliest spans. Near-equal ones pool their scores: doubt about an edge is no doubt about the thing."""
     likely = np.flatnonzero(scores.sum(axis=1) > 0.01)
-    candidates, scores = candidates[likely], scores[likely]
+    candidates, scores, salience = candidates[likely], scores[likely], salience[likely]
     own, (firsts, lasts) = scores.sum(axis=1), candidates.T
     free = np.ones(len(own), dtype=bool)
     spans = []
@@ -65,23 +70,24 @@ def _layer(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: fl
         rivals = free & (shared > 0) & ~apart
         pooled = scores[rivals & (shared >= 0.4 * joined)].sum(axis=0)
         if pooled.sum() >= floor:
-            spans.append(ScoredSpan(int(first), int(last), min(float(pooled.sum()), 1.0), pooled / pooled.sum()))
+            confidence = min(float(pooled.sum()), 1.0)
+            spans.append(ScoredSpan(int(first), int(last), confidence, pooled / pooled.sum(), float(salience[index])))
             free &= ~rivals
     return spans
 
 
-def pick_spans(candidates: NDArray[np.int64], scores: NDArray[np.float32], floor: float) -> list[ScoredSpan]:
-    spans = _layer(candidates, scores * _IS_NAME, floor) + _layer(candidates, scores * _IS_CLAUSE, floor)
+def pick_spans(candidates: NDArray[np.int64], scores: Scores, salience: Scores, floor: float) -> list[ScoredSpan]:
+    spans = [span for kind in (_IS_NAME, _IS_CLAUSE) for span in _layer(candidates, scores * kind, salience, floor)]
     return sorted(spans, key=lambda span: (span.first, -span.last))
 
 
 def pick_relations(
-    spans: list[ScoredSpan], scores: NDArray[np.float32], phases: NDArray[np.float32], floor: float
+    spans: list[ScoredSpan], scores: Scores, phases: Scores, salience: Scores, floor: float
 ) -> Iterator[ScoredRelation]:
     """For each ordered pair of spans, its likeliest relation. The ontology is applied later, to the settled types."""
     best = scores[:, :, 1:].argmax(axis=2) + 1
     for source, target in np.argwhere(scores[:, :, 1:].max(axis=2) >= floor).tolist():
         if source != target and ROLE not in (spans[source].label, spans[target].label):
-            label = best[source, target]
-            phase = PHASES[int(phases[source, target].argmax())]
-            yield ScoredRelation(source, RELATION_LABELS[label], target, float(scores[source, target, label]), phase)
+            pair = source, target
+            kind, score = RELATION_LABELS[best[pair]], float(scores[pair][best[pair]])
+            yield ScoredRelation(source, kind, target, score, PHASES[int(phases[pair].argmax())], float(salience[pair]))

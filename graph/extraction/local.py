@@ -1,29 +1,27 @@
 """The local extractor: turns the trained network's predictions into facts, mentions and statements."""
 
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from graph import ontology
+from graph.extraction.confidence import Calibration
 from graph.extraction.decoding import ROLE, ScoredRelation
-from graph.extraction.findings import BELIEVED, Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
+from graph.extraction.findings import Findings, FoundFact, FoundMention, FoundStatement, PassageInContext
 from graph.extraction.predictor import Prediction, Predictor
 from graph.extraction.validity import could_end_something, stated_interval
 from graph.extraction.weights import Weights
 from graph.extraction.windows import Window, split_context, windows
-from graph.resolution.spelling import is_well_known
 from memories.text.cues import CAUSE, PURPOSE
 
 # Change it with the weights: what an extractor of another name read is read again.
-NAME = "local-2"
-# A statement below BELIEVED is only a hint, which gives a relation where other passages agree.
+NAME = "local-3"
+# A statement below `findings.BELIEVED` is only a hint, which gives a relation where other passages agree.
 LEAST_HINT = 0.3
-# A document names many tools, parts and people in passing. Such a mention counts this much, so it takes several.
-IN_PASSING, FAMILIAR_IN_PASSING = 0.25, 0.4
-# In documents the network is too sure of its doubtful mentions: one at 0.8 is right about half the time.
-DOUBT_POWER = 3
-_NAMED_IN_PASSING = ontology.STACK | ontology.BUILT | {"Organization", "Person"}
+# What ends or replaces something changes other relations too, so it must be surer than most.
+LEAST_ENDING = 0.6
+# A document names many things in passing. A mention without a relation counts this much, and more by its salience.
+IN_PASSING = 0.3
 _PRONOUN = re.compile(r"(?i)(?:(?P<owning>its|their|his|her)|it|they|he|she)\b")
 # Without its verb, "Postmark over Mailgun" is a poor name for a Decision.
 _CHOOSING = re.compile(r"(?i)\b(?:chose|picked|selected|adopted|went with|going with|opted for|settled on) $")
@@ -128,22 +126,22 @@ class _WindowEvidence:
     def mentions(self) -> list[FoundMention]:
         return [mention for mention in (*self.in_body.values(), *self.in_context.values()) if mention.type != ROLE]
 
-
-def _discount_mentions(findings: Findings) -> None:
-    related = {end for each in findings.statements if not each.is_hint for end in (each.source, each.target)}
-    hinted = {end for each in findings.statements for end in (each.source, each.target)}
-    for mention in findings.mentions:
-        mention.confidence **= DOUBT_POWER
-        if mention.type in _NAMED_IN_PASSING and mention not in related:
-            is_familiar = mention in hinted or is_well_known(mention.surface)
-            mention.confidence *= FAMILIAR_IN_PASSING if is_familiar else IN_PASSING
+    def weigh_mentions(self, calibration: Calibration, statements: list[FoundStatement]) -> None:
+        in_context = ((index, mention) for (index, _), mention in self.in_context.items() if index)
+        for index, mention in (*self.in_body.items(), *in_context):
+            mention.confidence = calibration.of_mention(self.prediction, index)
+            if stating := [each for each in statements if mention in (each.source, each.target) and not each.is_hint]:
+                # A relation is only right if its ends are things.
+                mention.confidence = max(mention.confidence, *(each.confidence or 0 for each in stating))
+            else:
+                mention.confidence *= IN_PASSING + (1 - IN_PASSING) * self.prediction.spans[index].salience
 
 
 class LocalExtractor:
     def __init__(self, models: Path, weights: Weights | None = None) -> None:
         weights = weights or Weights()
         self.predictor = Predictor(weights, models)
-        self.coefficients = weights.coefficients()
+        self.calibration = Calibration(**weights.coefficients())
 
     def extract(self, passage: PassageInContext) -> Findings:
         findings = Findings(NAME)
@@ -151,17 +149,16 @@ class LocalExtractor:
             prediction = self.predictor.predict(window.text, passage.product)
             evidence = _WindowEvidence(passage, window, prediction)
             believed = (each for each in self._believed(prediction, passage) if evidence.states(each[0]))
-            findings.statements += [evidence.statement(*each) for each in believed]
+            statements = [evidence.statement(*each) for each in believed]
+            if passage.heading:
+                evidence.weigh_mentions(self.calibration, statements)
+            findings.statements += statements
             findings.mentions += evidence.mentions
-        if passage.heading:
-            _discount_mentions(findings)
         return findings
 
     def _believed(self, prediction: Prediction, passage: PassageInContext) -> Iterator[tuple[ScoredRelation, float]]:
         for relation in prediction.relations:
-            odds = sum(a * b for a, b in zip(self.coefficients, prediction.signals(relation), strict=True))
-            confidence = 1 / (1 + math.exp(-odds))
-            # What ends or replaces something changes other relations, so a hint will not do.
-            least = BELIEVED if relation.phase == "ended" or relation.type in ontology.WEIGHED else LEAST_HINT
+            confidence = self.calibration.of_relation(prediction, relation)
+            least = LEAST_ENDING if relation.phase == "ended" or relation.type in ontology.WEIGHED else LEAST_HINT
             if confidence >= least and (passage.product or 0 not in (relation.source, relation.target)):
                 yield relation, confidence

@@ -1,20 +1,24 @@
 """Text as the local extractor's network sees it. The trainer uses the same code."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers, pre_tokenizers, processors
+from tokenizers.models import WordPiece
 
+from graph.extraction.weights import BASE
 from graph.extraction.windows import split_context
 from graph.known_names import known_things
 from memories.text.sentences import sentence_spans
 
-# The tokenizer drops letter case and spacing, so they come back as features, beside the list of known names.
+# Each token's features: its letter case, the space before it, whether it is in a known name, and its part of the text.
 CASES, GAPS, HINTS, PARTS = 4, 3, 4, 3
 PRODUCT_HINT = 3
 BODY, HEADING, LEAD = range(PARTS)
@@ -39,6 +43,22 @@ class Tokens:
     marks: NDArray[np.float32]
     # Every run of whole words in one sentence that could be a mention, as its first and last token.
     candidates: NDArray[np.int64]
+
+
+def load_tokenizer(models: Path) -> Tokenizer:
+    """The checkpoint's vocabulary, used as BERT would use it.
+
+    The checkpoint's own tokenizer takes 100 MB, and does not split at punctuation, where a mention must be able to end.
+    """
+    pieces = json.loads(BASE.file("tokenizer.json", models).read_bytes())["model"]["vocab"]
+    ids = {piece[1:] if piece[0] == "\u2581" else f"##{piece}": number for number, (piece, _) in enumerate(pieces)}
+    # Some characters, such as a closing quote, have no form that opens a word.
+    characters = {piece: number for number, (piece, _) in enumerate(pieces) if len(piece) == 1}
+    tokenizer = Tokenizer(WordPiece(characters | ids, unk_token="##[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", ids["##[SEP]"]), ("[CLS]", ids["##[CLS]"]))
+    return tokenizer
 
 
 @cache

@@ -121,9 +121,10 @@ def _short_forms(words: list[str]) -> list[ShortForm]:
     forms.append(ShortForm(_core(words[1:]), ontology.BUILT | ontology.STACK, supplier=_core(words[:1])))
     if all(word.isalpha() for word in words):
         acronyms = {"".join(word[0] for word in words if word not in skipped) for skipped in ((), _SMALL)}
-        forms += [
-            ShortForm(_core([a]), frozenset(ontology.ENTITY_TYPES) - {"Person"}) for a in sorted(acronyms) if len(a) > 1
-        ]
+        for acronym in sorted(each for each in acronyms if len(each) > 1):
+            # Most of a team's parts have a name of two words, so two letters would fit one by chance.
+            never = {"Person", "Component"} if len(acronym) == 2 else {"Person"}
+            forms.append(ShortForm(_core([acronym]), frozenset(ontology.ENTITY_TYPES) - never))
     return [form for form in forms if form.core not in _VAGUE]
 
 

@@ -112,7 +112,7 @@ class Checkpoint:
         found = load_file(self.file(_WEIGHTS, folder))
         # A checkpoint with a head keeps its encoder under a prefix. Without a head, the pooler is unused.
         return {
-            name.removeprefix("bert.").removeprefix("roberta."): value
+            name.removeprefix("bert.").removeprefix("roberta.").removeprefix("deberta."): value
             for name, value in found.items()
             if value.dtype == np.float32 and not name.startswith("pooler")
         }
@@ -135,9 +135,11 @@ class Checkpoint:
         return tokenizer
 
     def _build(self, path: Path, tune: Callable[[Tensors], Tensors]) -> None:
-        from memories.embeddings import onnx_bert
+        from memories.embeddings import onnx_bert, onnx_deberta
 
-        content = onnx_bert.build(tune(self.weights(path.parent)), layers=self.layers, heads=self.heads)
+        weights = tune(self.weights(path.parent))
+        builder = onnx_deberta if onnx_deberta.DISTANCES in weights else onnx_bert
+        content = builder.build(weights, layers=self.layers, heads=self.heads)
         try:
             save_graph(content, path)
             path.with_suffix(".sha256").write_text(_graph_checksums(path))

@@ -9,11 +9,11 @@ from onnx import TensorProto, helper, numpy_helper
 
 Weights = Mapping[str, NDArray[np.float32]]
 FEATURES = "embeddings.feature_embeddings.weight"
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 _EPSILON = 1e-12
 
 
-class _Graph:
+class Graph:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self.nodes: list[onnx.NodeProto] = []
@@ -23,7 +23,7 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
         return self.constants[-1].name
 
-    def node(self, kind: str, *inputs: str, domain: str = "", **attributes: float) -> str:
+    def node(self, kind: str, *inputs: str, domain: str = "", **attributes: float | list[int]) -> str:
         output = f"n{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, inputs, [output], None, None, domain, None, **attributes))
         return output
@@ -38,24 +38,25 @@ class _Graph:
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-9) / 63
         steps = np.round(matrix / scale).astype(np.int8)
         bias = self.constant(self.weights[f"{name}.bias"])
-        return self.node(
-            "DynamicQuantizeMatMul", x, self.constant(steps), self.constant(scale), "", bias, domain=_FUSED
-        )
+        return self.node("DynamicQuantizeMatMul", x, self.constant(steps), self.constant(scale), "", bias, domain=FUSED)
 
     def add_and_normalise(self, x: str, skip: str, name: str) -> str:
         gain, shift = (self.constant(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
-        return self.node("SkipLayerNormalization", x, skip, gain, shift, domain=_FUSED, epsilon=_EPSILON)
+        return self.node("SkipLayerNormalization", x, skip, gain, shift, domain=FUSED, epsilon=_EPSILON)
 
     def layer(self, x: str, name: str, heads: int, *, first_token_only: bool) -> str:
         key, value = (self.linear(x, f"{name}.attention.self.{part}") for part in ("key", "value"))
         if first_token_only:
             x = self.node("Gather", x, self.constant(np.zeros(1, np.int64)), axis=1)
         query = self.linear(x, f"{name}.attention.self.query")
-        attended = self.node("MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=heads)
+        attended = self.node("MultiHeadAttention", query, key, value, domain=FUSED, num_heads=heads)
+        return self.after_attention(attended, x, name)
+
+    def after_attention(self, attended: str, x: str, name: str) -> str:
         x = self.add_and_normalise(
             self.linear(attended, f"{name}.attention.output.dense"), x, f"{name}.attention.output"
         )
-        wide = self.node("Gelu", self.linear(x, f"{name}.intermediate.dense"), domain=_FUSED)
+        wide = self.node("Gelu", self.linear(x, f"{name}.intermediate.dense"), domain=FUSED)
         return self.add_and_normalise(self.linear(wide, f"{name}.output.dense"), x, f"{name}.output")
 
     def head(self, x: str) -> str:
@@ -69,13 +70,24 @@ class _Graph:
             return dense(self.node("Tanh", dense(x, "pooler.dense")), "classifier")
         return dense(x, "qa_outputs") if "qa_outputs.weight" in self.weights else x
 
+    def serialise(self, inputs: list[str], output: str) -> bytes:
+        proto = helper.make_graph(
+            self.nodes,
+            "encoder",
+            [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in inputs],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, None, None])],
+            self.constants,
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
+        return helper.make_model(proto, opset_imports=opsets, ir_version=8).SerializeToString()
+
 
 def build(weights: Weights, *, layers: int, heads: int) -> bytes:
     """A graph from `ids` and `positions` (and `features`, if the weights have them) to each token's vector or scores.
 
     It reads one text a call. Without padding or batch-wide scales, a text reads the same alone and in company.
     """
-    graph = _Graph(weights)
+    graph = Graph(weights)
     inputs = ["ids", "positions"]
     words = graph.lookup("embeddings.word_embeddings.weight", "ids")
     words = graph.node("Add", words, graph.constant(weights["embeddings.token_type_embeddings.weight"][0]))
@@ -87,13 +99,4 @@ def build(weights: Weights, *, layers: int, heads: int) -> bytes:
     classifies = "classifier.weight" in weights
     for number in range(layers):
         x = graph.layer(x, f"encoder.layer.{number}", heads, first_token_only=classifies and number == layers - 1)
-    x = graph.head(x)
-    proto = helper.make_graph(
-        graph.nodes,
-        "encoder",
-        [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in inputs],
-        [helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, 1 if classifies else "tokens", None])],
-        graph.constants,
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-    return helper.make_model(proto, opset_imports=opsets, ir_version=8).SerializeToString()
+    return graph.serialise(inputs, graph.head(x))

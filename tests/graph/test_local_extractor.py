@@ -18,6 +18,7 @@ from tests.support.times import day
         ("The route planner is written in Elixir.", {("route planner", "built_with", "Elixir")}),
         ("The invoice worker sends mail through Mailgun.", {("invoice worker", "integrates_with", "Mailgun")}),
         ("The Studio plan comes with gift cards.", {("Studio plan", "includes", "gift cards")}),
+        ("Imani Okoro owns the booking service.", {("Imani Okoro", "owns", "booking service")}),
         ("The route planner does not use Redis.", set()),
         ("Should the route planner move to Kafka?", set()),
         ("I wish the route planner ran on Rust.", set()),
@@ -125,9 +126,10 @@ class TestInAWorkspaceWithAProduct:
 
         assert local_extractor().extract(passage).statements == []
 
-    def test_a_tool_that_a_document_names_in_passing_takes_three_mentions(self, tell, owner):
+    def test_a_tool_that_a_document_names_in_passing_takes_several_mentions(self, tell, owner):
         tell(owner, "Some teams like Haskell, and say so often.", "Ask about Haskell.", heading="Essays > Taste")
         assert names(owner) == set()
 
         tell(owner, "There was a talk about Haskell at the meet-up.", heading="Essays > Events")
+        tell(owner, "Haskell has a steep learning curve.", "Few schools teach Haskell.", heading="Essays > Learning")
         assert names(owner) == {"Haskell"}

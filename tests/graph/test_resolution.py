@@ -185,6 +185,12 @@ def test_a_doubtful_mention_does_not_settle_a_hypothesis(state, owner):
     assert find_entities(actor=owner).get().type == "Hypothesis"
 
 
+def test_two_letters_are_not_taken_for_a_component_with_those_initials(state, owner):
+    state(owner, "The [logging cluster|Component:l] is slow.", "Each [LC|Component:c] has a size.")
+
+    assert names(owner) == {"logging cluster", "LC"}
+
+
 def test_an_acronym_joins_its_long_form_whatever_was_read_between_them(state, owner):
     state(
         owner,
