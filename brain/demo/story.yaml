@@ -103,7 +103,7 @@
     - [384, engineer, fact, "The scheduling worker no longer uses Redis."]
     - [370, on-call, fact, "The scheduling worker calls PagerDuty when a run is late."]
     - [357, on-call, fact, "A big wedding weekend tripled the traffic, and p95 latency reached four seconds just before midnight."]
-    - [340, engineer, fact, "We suspect that a read replica will bring down p95 latency."]
+    - [340, engineer, fact, "We suspect that a PostgreSQL replica will bring down p95 latency."]
     - [279, engineer, decision, "We decided to move from Heroku to AWS because of hosting cost."]
     - [265, engineer, decision, "We chose Terraform over Pulumi because two of us have run it before."]
     - [251, engineer, fact, "The platform team is responsible for Terraform."]
