@@ -65,6 +65,7 @@ def test_a_private_mistake_is_its_authors_alone(owner, teammate, state):
 
 def test_a_well_known_tool_is_not_doubted_for_being_named_in_passing(tell, owner):
     remarks = ("Some teams like {}, and say so often.", "There was a talk about {} at the meet-up.", "Ask about {}.")
+    remarks += ("{} has a steep learning curve.", "Few schools teach {}.")
     tell(owner, *(remark.format("Terraform") for remark in remarks), heading="Essays > Taste")
     worklist_sync.refresh_now(actor=owner)
 
