@@ -108,7 +108,9 @@ class _WindowEvidence:
         sentence = self.passage.text[fact.start : fact.end]
         phase, anchor = _phase(relation, sentence), later.end - fact.start if later else 0
         valid_from, valid_to = stated_interval(sentence, anchor, phase, self.passage.occurred_at)
-        reason = _REASON.search(fact.text)
+        # That a thing belongs to the unnamed product is only implied, so the sentence's reason is for something else.
+        is_implied = relation.type == "part_of" and relation.target == 0
+        reason = None if is_implied else _REASON.search(fact.text)
         roles = [mention for mention in self.in_body.values() if mention.type == ROLE and mention.confidence >= 0.4]
         return FoundStatement(
             fact,

@@ -113,6 +113,13 @@ class TestInAWorkspaceWithAProduct:
 
         assert (claims(owner, history=True), find_entities(actor=owner, types=["Decision"]).count()) == (set(), 0)
 
+    def test_the_reason_for_a_choice_is_not_given_as_why_a_part_belongs_to_the_product(self):
+        text = "We chose WorkOS over Auth0 for the auth service because it charges per company and not per user."
+
+        found = local_extractor().extract(PassageInContext(text, day("2026-01-31"), product="Ovenbird"))
+
+        assert {each.reason for each in found.statements if each.type == "part_of"} == {text}
+
     def test_what_was_decided_against_is_not_needed(self, tell, owner):
         tell(owner, "We decided against Elasticsearch.")
 
