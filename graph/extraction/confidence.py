@@ -40,7 +40,7 @@ def relation_signals(prediction: Prediction, relation: ScoredRelation) -> list[f
         of_product,
         of_product and relation.type in ontology.NEEDS,
         prediction.body_start > 0,
-        relation.type in {"chosen_over", "supersedes"},
+        relation.type in ontology.WEIGHED,
         any(end.label in ontology.CLAUSES for end in ends),
         math.log(len(prediction.spans)),
         math.log(relation.salience + 0.02),
